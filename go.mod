@@ -1,0 +1,3 @@
+module github.com/idmint/idmint
+
+go 1.25

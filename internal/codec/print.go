@@ -1,0 +1,22 @@
+package codec
+
+import "fmt"
+
+// PrintText formats an id's text for the verbs %v, %s and %q, and reports any
+// other verb as package fmt would.
+func PrintText(f fmt.State, verb rune, typeName, text string) {
+	switch verb {
+	case 'v', 's', 'q':
+		_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), text)
+	default:
+		_, _ = fmt.Fprintf(f, "%%!%c(%s=%s)", verb, typeName, text)
+	}
+}
+
+// Generate turns the results of a generator's Next into those of its Generate.
+func Generate[T fmt.Stringer](id T, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return id.String(), nil
+}

@@ -1,0 +1,100 @@
+package codec
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// RadixLen is the length of a 64-bit value in Base62 or Base58.
+const RadixLen = 11
+
+var (
+	base62 = newAlphabet("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "a Base62 digit")
+	base58 = newAlphabet("123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz", "a Base58 digit")
+
+	// base62Pairs holds every two-digit number, first digit in the low byte. Its
+	// length is a power of two so that a mask can stand in for a bounds check.
+	base62Pairs = func() (pairs [4096]uint16) {
+		for i := range 62 * 62 {
+			pairs[i] = uint16(base62.digits[i/62]) | uint16(base62.digits[i%62])<<8
+		}
+		return pairs
+	}()
+)
+
+// AppendBase62 appends v as 11 digits.
+func AppendBase62(dst []byte, v uint64) []byte {
+	// The five divisions depend on v alone, so they run side by side.
+	const p = 62 * 62
+	q1, q2, q3, q4, q5 := v/p, v/(p*p), v/(p*p*p), v/(p*p*p*p), v/(p*p*p*p*p)
+	pair := func(n uint64) uint64 { return uint64(base62Pairs[n&4095]) }
+
+	n := len(dst)
+	dst = slices.Grow(dst, RadixLen)[:n+RadixLen]
+	out := (*[RadixLen]byte)(dst[n:])
+	binary.LittleEndian.PutUint32(out[:], uint32(pair(q5)>>8|pair(q4-q5*p)<<8))
+	binary.LittleEndian.PutUint64(out[3:], pair(q3-q4*p)|pair(q2-q3*p)<<16|pair(q1-q2*p)<<32|pair(v-q1*p)<<48)
+	return dst
+}
+
+// Base62 returns v as 11 digits.
+func Base62(v uint64) string {
+	var buf [RadixLen]byte
+	return string(AppendBase62(buf[:0], v))
+}
+
+// AppendBase58 appends v as 11 digits of Bitcoin's alphabet.
+func AppendBase58(dst []byte, v uint64) []byte {
+	var out [RadixLen]byte
+	for i := RadixLen - 1; i >= 0; i-- {
+		out[i] = base58.digits[v%58]
+		v /= 58
+	}
+	return append(dst, out[:]...)
+}
+
+// ParseBase62 decodes s, which must be 11 digits for at most limit.
+func ParseBase62[S Text](name string, s S, limit uint64) (uint64, error) {
+	if len(s) != RadixLen {
+		return 0, LengthError(name, s, "11")
+	}
+	return decodeRadix(&base62, name, s, 0, limit)
+}
+
+// Base62At decodes the 11 digits that start at s[at].
+func Base62At[S Text](name string, s S, at int) (uint64, error) {
+	return decodeRadix(&base62, name, s, at, math.MaxUint64)
+}
+
+// Base58At decodes the 11 digits that start at s[at], for at most 2^63-1.
+func Base58At[S Text](name string, s S, at int) (uint64, error) {
+	return decodeRadix(&base58, name, s, at, math.MaxInt64)
+}
+
+func decodeRadix[S Text](a *alphabet, name string, s S, at int, limit uint64) (uint64, error) {
+	radix, digits := uint64(len(a.digits)), s[at:at+RadixLen]
+	last := a.values[digits[RadixLen-1]]
+	v, seen := uint64(0), last
+	for i := range RadixLen - 1 { // ten digits cannot overflow
+		d := a.values[digits[i]]
+		v, seen = v*radix+uint64(d), seen|d
+	}
+	if seen == notDigit {
+		return 0, checkDigits(a, name, s, at, at+RadixLen)
+	}
+	hi, v := bits.Mul64(v, radix)
+	v, carry := bits.Add64(v, uint64(last), 0)
+	if hi|carry != 0 || v > limit {
+		return 0, tooLarge(name, s, limit)
+	}
+	return v, nil
+}
+
+func tooLarge[S Text](name string, s S, limit uint64) error {
+	if limit == math.MaxInt64 {
+		return RangeError(name, s, "the value exceeds 2^63-1")
+	}
+	return RangeError(name, s, "the value exceeds 2^64-1")
+}

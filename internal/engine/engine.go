@@ -1,0 +1,221 @@
+// Package engine hands out ticks and counters for every time-ordered format.
+//
+// One tick is open at a time. Within it, a call takes its counters with one
+// atomic add, and never blocks or retries. Opening the next tick takes a mutex,
+// which is held to draw random bits but never to read the clock or to wait.
+//
+// Uniqueness rests on two facts, and not on the clock: the open tick only ever
+// rises, and the add gives no two calls the same counter.
+package engine
+
+import (
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/idmint/idmint/internal/format"
+	"github.com/idmint/idmint/internal/sysclock"
+)
+
+// Config describes an Engine. Only Format is required.
+type Config struct {
+	Format      format.Format
+	Worker      int
+	Clock       func() time.Time
+	Random      io.Reader
+	MaxRollback time.Duration // for the Sequential style
+
+	// Gate, if set, replaces Worker.
+	Gate Gate
+
+	// Lenient treats a clock outside the format's range as standing still. With
+	// no Random or Gate, and a style other than Sequential, no call then fails.
+	Lenient bool
+}
+
+// A Gate decides which ticks may be opened, and under which worker.
+type Gate interface {
+	// Admit is called with the engine locked, and must not block.
+	Admit(tick int64) (worker int, ok bool)
+
+	// Await blocks until it is worth asking Admit again. The call that it
+	// holds up was first refused at since.
+	Await(tick int64, since time.Time) error
+}
+
+const (
+	noTick = -1      // the open tick before the first id
+	usedUp = 1 << 62 // a value of next that is past every counter
+)
+
+// An Engine is safe for concurrent use.
+type Engine struct {
+	cfg          Config
+	maxCounter   uint64
+	counterShift uint
+
+	// The system clock is read as Unix milliseconds if the ticks are whole
+	// milliseconds. Otherwise tickMs and spanMs are 0.
+	epochMs, tickMs int64
+	spanMs          uint64 // the open tick serves a clock within this much of its end
+
+	seeded *seededSource // nil unless cfg.Random is set
+
+	tick atomic.Int64  // the open tick
+	base atomic.Uint64 // its id with counter 0
+	key  atomic.Uint64 // its random bits
+	stop atomic.Pointer[error]
+
+	// Every call writes next, so it shares a cache line with nothing else.
+	_    [64]byte
+	next atomic.Uint64 // the first free counter of the open tick
+	_    [64]byte
+
+	mu sync.Mutex // held to change the open tick
+}
+
+// New returns an engine. It reads neither the clock nor random bits.
+func New(c Config) (*Engine, error) {
+	f := &c.Format
+	if err := f.CheckWorker(c.Worker); err != nil {
+		return nil, err
+	}
+	if c.MaxRollback < 0 {
+		return nil, f.OptionError("MaxRollback is %v, want 0 or more", c.MaxRollback)
+	}
+	return build(c), nil
+}
+
+// Lenient returns the engine behind a package-level New function.
+func Lenient(f format.Format) *Engine { return build(Config{Format: f, Lenient: true}) }
+
+func build(c Config) *Engine {
+	f := &c.Format
+	_, shift := f.Shifts()
+	e := &Engine{cfg: c, maxCounter: f.MaxCounter(), counterShift: uint(shift)}
+	if c.Clock == nil && f.Tick%time.Millisecond == 0 && f.Epoch.Equal(time.UnixMilli(f.Epoch.UnixMilli())) {
+		e.epochMs, e.tickMs = f.Epoch.UnixMilli(), f.Tick.Milliseconds()
+		e.spanMs = uint64(e.tickMs)
+		if f.Style != format.Sequential {
+			e.spanMs *= 2 // under load the open tick may be one ahead
+		}
+	}
+	if c.Random != nil {
+		e.seeded = &seededSource{reader: c.Random}
+	}
+	e.tick.Store(noTick)
+	e.next.Store(usedUp)
+	return e
+}
+
+// Format returns the engine's format, which the caller must not modify.
+func (e *Engine) Format() *format.Format { return &e.cfg.Format }
+
+// A Slot is a run of counters in one tick that belongs to one call.
+type Slot struct {
+	Tick    int64
+	Counter uint64 // the first of the run; counters past the format's last are void
+	Key     uint64 // random bits drawn for this tick
+	base    uint64
+}
+
+// randomStep, in place of a number of counters, stands for a random 1 to 8.
+const randomStep = 0
+
+// Take reserves n consecutive counters, of which at least the first is valid.
+func (e *Engine) Take(n uint64) (Slot, error) {
+	if e.tickMs == 0 {
+		return e.takeSlowly(n)
+	}
+	ms := sysclock.UnixMilli() - e.epochMs
+	tick := e.tick.Load()
+	left := (tick+1)*e.tickMs - 1 - ms
+	if uint64(left) < e.spanMs {
+		if s, ok := e.claim(tick, n); ok {
+			return s, nil
+		}
+	} else if now := ms / e.tickMs; left < 0 && now < e.cfg.Format.MaxTick() {
+		// The first id of a tick, which in most services is every id.
+		if s, result, err := e.open(tick, now, n); result == opened {
+			return s, err
+		}
+	}
+	return e.takeSlowly(n)
+}
+
+// claim takes n counters from tick, unless it is used up or no longer open.
+//
+// open first spoils next, then stores the tick, base and key, and sets next
+// last. So an add that yields a valid counter, between two loads that see the
+// same tick, belongs to that tick, and so do the base and key loaded after it.
+// An add that lands in a later tick only leaves a gap there.
+func (e *Engine) claim(tick int64, n uint64) (Slot, bool) {
+	if n == randomStep {
+		n = 1 + e.Random()&7
+	}
+	counter := e.next.Add(n) - n
+	s := Slot{Tick: tick, Counter: counter, Key: e.key.Load(), base: e.base.Load()}
+	return s, counter <= e.maxCounter && e.tick.Load() == tick
+}
+
+type outcome int
+
+const (
+	opened    outcome = iota // or failed for good, with an error
+	overtaken                // another call opened a tick first
+	refused                  // by the gate
+)
+
+// open replaces the open tick, if it is still last, and takes the first n counters.
+func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err := e.stop.Load(); err != nil {
+		return Slot{}, opened, *err
+	}
+	if e.tick.Load() != last {
+		return Slot{}, overtaken, nil
+	}
+	worker, ok := e.cfg.Worker, true
+	if e.cfg.Gate != nil {
+		if worker, ok = e.cfg.Gate.Admit(tick); !ok {
+			return Slot{}, refused, nil
+		}
+	}
+	f := &e.cfg.Format
+	key, err := drawKey(f, e.seeded, tick)
+	if err != nil {
+		return Slot{}, opened, err
+	}
+	s := Slot{Tick: tick, Key: key, base: f.Join(tick, worker, 0)}
+	if f.Style == format.Stepped || f.Style == format.Seeded {
+		s.Counter = key & e.maxCounter
+	}
+	if n == randomStep {
+		n = 1 + key>>61
+	}
+	e.next.Store(usedUp)
+	e.tick.Store(tick)
+	e.base.Store(s.base)
+	e.key.Store(key)
+	e.next.Store(s.Counter + n)
+	return s, opened, nil
+}
+
+// Last returns the last tick that was opened, or -1.
+func (e *Engine) Last() int64 { return e.tick.Load() }
+
+// Seal uses up the open tick, so that the next id needs the gate's consent.
+func (e *Engine) Seal() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.next.Store(usedUp)
+}
+
+// Stop makes every later call, and every call that is waiting, return err.
+// Once it has returned, Last no longer changes.
+func (e *Engine) Stop(err error) {
+	e.stop.Store(&err)
+	e.Seal()
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/idmint/idmint"
+	"github.com/idmint/idmint/internal/format"
+	"github.com/idmint/idmint/internal/idtest"
+)
+
+// tiny has so few counters that nearly every call races with a new tick.
+func tiny(style format.Style) format.Format {
+	f := format.LUSTID
+	f.Style, f.CounterBits, f.Tick, f.TimeBits = style, 4, time.Microsecond, 55
+	return f
+}
+
+func TestNextAndFillRaceWithNewTicks(t *testing.T) {
+	for _, style := range []format.Style{format.Stepped, format.Sequential, format.Seeded} {
+		var reads atomic.Int64
+		e := build(Config{Format: tiny(style), Clock: func() time.Time {
+			return idtest.T0.Add(time.Duration(reads.Add(1)) * 700 * time.Nanosecond)
+		}})
+		ids := make([]uint64, 8*20_000)
+		var wg sync.WaitGroup
+		for mine := range slices.Chunk(ids, 20_000) {
+			wg.Go(func() {
+				for four := range slices.Chunk(mine, 4) {
+					four[0] = idtest.Must(e.Next())
+					if err := Fill(e, four[1:]); err != nil {
+						t.Error(err)
+					}
+				}
+				if !slices.IsSorted(mine) {
+					t.Errorf("style %d: one goroutine's ids fall", style)
+				}
+			})
+		}
+		wg.Wait()
+		slices.Sort(ids)
+		if n := len(ids) - len(slices.Compact(ids)); n != 0 {
+			t.Errorf("style %d: %d repeats", style, n)
+		}
+	}
+}
+
+func TestLoadOnTheRealClockStaysWithinOneTick(t *testing.T) {
+	f := idtest.Must(format.LUSTIDWithWorkers(12))
+	e := build(Config{Format: f})
+	var wg sync.WaitGroup
+	for range 8 {
+		wg.Go(func() {
+			for range 1000 {
+				if ahead := time.Until(f.Time(idtest.Must(e.Next()))); ahead > f.Tick {
+					t.Errorf("an id is %v ahead", ahead)
+					return
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestLenientTreatsABadClockAsStopped(t *testing.T) {
+	for _, f := range []format.Format{format.LUSTID, format.Short, format.UUIDv7} {
+		clock := idtest.NewClock(time.Time{})
+		e := build(Config{Format: f, Lenient: true, Clock: clock.Now})
+		t0, _ := f.TickAt(idtest.T0)
+		for _, c := range []struct {
+			now  time.Time
+			want int64
+		}{{time.Time{}, 0}, {f.End(), 0}, {idtest.T0, t0}, {f.Epoch.Add(-1), t0}, {f.End(), t0}} {
+			clock.Set(c.now)
+			if s, err := e.Take(1); err != nil || s.Tick-c.want > 1 || s.Tick < c.want {
+				t.Errorf("%s at %v: tick %d, %v; want %d", f.Name, c.now, s.Tick, err, c.want)
+			}
+		}
+	}
+}
+
+func TestLenientOutlivesItsFormat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := tiny(format.Seeded)
+		clock := idtest.NewClock(f.Start(f.MaxTick() - 1))
+		e := build(Config{Format: f, Lenient: true, Clock: clock.Now})
+		seen := map[uint64]bool{0: true}
+		for range 200 {
+			id, err := e.Next()
+			if err != nil || seen[id] || id > f.MaxID() {
+				t.Fatalf("got %x, %v", id, err)
+			}
+			seen[id] = true
+			clock.Set(f.End())
+		}
+	})
+}
+
+func TestBackfillUsesWholeTicks(t *testing.T) {
+	for _, style := range []format.Style{format.Stepped, format.Sequential} {
+		f := tiny(style)
+		b, seen := NewBackfill(build(Config{Format: f})), map[uint64]bool{}
+		from := f.Start(f.MaxTick() - 99)
+		for i := range 100 * 16 {
+			id := idtest.Must(b.At(from))
+			if seen[id] || f.Time(id).Sub(from) != time.Duration(i/16)*f.Tick {
+				t.Fatalf("row %d got %x", i, id)
+			}
+			seen[id] = true
+		}
+		_, err := b.At(from)
+		idtest.WantError(t, err, idmint.ErrTimeRange)
+		if len(b.ticks) != 100 {
+			t.Errorf("%d entries for 100 ticks", len(b.ticks))
+		}
+	}
+}

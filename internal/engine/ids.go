@@ -1,0 +1,106 @@
+package engine
+
+import "github.com/idmint/idmint/internal/format"
+
+// Integer is the set of 64-bit id types.
+type Integer interface{ ~int64 | ~uint64 }
+
+// Batch is the most ids that one reservation serves. Between two, the clock is
+// read again and other goroutines get their turn.
+const Batch = 1008 // a multiple of stepsPerWord
+
+const stepsPerWord = 21 // of three bits each
+
+// Next returns the next id of a 64-bit format. It is never 0.
+func (e *Engine) Next() (uint64, error) {
+	step := uint64(1)
+	if e.cfg.Format.Style == format.Stepped {
+		step = randomStep
+	}
+	for {
+		s, err := e.Take(step)
+		if err != nil {
+			return 0, err
+		}
+		if e.cfg.Format.Style == format.Shuffled {
+			s.Counter = shuffle(s.Counter, s.Key)
+		}
+		if id := s.base | s.Counter<<(e.counterShift&63); id != 0 {
+			return id, nil
+		}
+	}
+}
+
+// Fill fills dst with the next ids of a 64-bit format, or with zeros if it fails.
+func Fill[T Integer](e *Engine, dst []T) error {
+	for rest := dst; len(rest) > 0; {
+		// Ids go singly until a tick is open, since only then has the caller's
+		// Random been read, and through tick 0, where one id would be 0.
+		n, err := 0, error(nil)
+		if e.Last() <= 0 {
+			var id uint64
+			id, err = e.Next()
+			rest[0], n = T(id), 1
+		} else {
+			n, err = fillBatch(e, rest[:min(len(rest), Batch)])
+		}
+		if err != nil {
+			clear(dst)
+			return err
+		}
+		rest = rest[n:]
+	}
+	return nil
+}
+
+// fillBatch fills as much of dst as one tick has room for.
+func fillBatch[T Integer](e *Engine, dst []T) (int, error) {
+	if e.cfg.Format.Style == format.Stepped {
+		return fillStepped(e, dst)
+	}
+	s, err := e.Take(uint64(len(dst)))
+	if err != nil {
+		return 0, err
+	}
+	dst = dst[:e.Room(s, len(dst))]
+	if e.cfg.Format.Style == format.Shuffled {
+		for i := range dst {
+			dst[i] = T(s.base | shuffle(s.Counter+uint64(i), s.Key))
+		}
+		return len(dst), nil
+	}
+	for i := range dst {
+		dst[i] = T(s.base | (s.Counter+uint64(i))<<(e.counterShift&63))
+	}
+	return len(dst), nil
+}
+
+// Room returns how many of the n counters that s was taken for are valid.
+func (e *Engine) Room(s Slot, n int) int {
+	return int(min(uint64(n), e.maxCounter-s.Counter+1))
+}
+
+// fillStepped lays out the steps first, so that one add reserves their sum.
+func fillStepped[T Integer](e *Engine, dst []T) (int, error) {
+	var sum uint64
+	for i := 0; i < len(dst); i += stepsPerWord {
+		steps, group := e.Random(), dst[i:min(i+stepsPerWord, len(dst))]
+		for j := range group {
+			group[j] = T(sum)
+			sum += 1 + steps&7
+			steps >>= 3
+		}
+	}
+	s, err := e.Take(sum)
+	if err != nil {
+		return 0, err
+	}
+	first, room := T(s.base|s.Counter), e.maxCounter-s.Counter
+	for i, offset := range dst {
+		if uint64(offset) > room {
+			return i, nil
+		}
+		dst[i] = first + offset
+	}
+	return len(dst), nil
+}

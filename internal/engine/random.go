@@ -1,0 +1,87 @@
+package engine
+
+import (
+	cryptorand "crypto/rand"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/idmint/idmint/internal/format"
+)
+
+// drawKey returns fresh random bits for a tick. They come from the operating
+// system, so that two copies of one VM snapshot part ways at the next tick.
+func drawKey(f *format.Format, seeded *seededSource, tick int64) (uint64, error) {
+	switch {
+	case f.Style == format.Sequential:
+		return 0, nil
+	case seeded != nil:
+		key, err := seeded.reseed(tick)
+		if err != nil {
+			return 0, RandomError(f.Name, err)
+		}
+		return key, nil
+	}
+	var b [8]byte
+	_, _ = cryptorand.Read(b[:]) // never returns an error
+	return binary.LittleEndian.Uint64(b[:]), nil
+}
+
+// RandomError wraps the error of a caller's Random.
+func RandomError(name string, err error) error {
+	return fmt.Errorf("%s: reading random bits: %w", name, err)
+}
+
+// Random returns 64 bits for use once a tick is open: from the runtime's
+// per-thread ChaCha8, or from one that the caller's Random seeded.
+func (e *Engine) Random() uint64 {
+	if e.seeded != nil {
+		return e.seeded.uint64()
+	}
+	return rand.Uint64()
+}
+
+// A seededSource stretches a caller's Random, which it reads once a tick.
+type seededSource struct {
+	reader io.Reader
+
+	mu     sync.Mutex
+	seed   [32]byte // here, because on the stack it would escape through reader
+	stream rand.ChaCha8
+}
+
+func (s *seededSource) reseed(tick int64) (key uint64, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, err := io.ReadFull(s.reader, s.seed[:]); err != nil {
+		return 0, err
+	}
+	// Even a constant reader then gives each tick its own stream.
+	binary.LittleEndian.PutUint64(s.seed[:], binary.LittleEndian.Uint64(s.seed[:])^uint64(tick))
+	s.stream.Seed(s.seed)
+	return s.stream.Uint64(), nil
+}
+
+func (s *seededSource) uint64() uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stream.Uint64()
+}
+
+// shuffle is a permutation of the 22-bit numbers, chosen by key. The key's low
+// bits start the counter at a random place; the rest key four rounds, each of
+// which is invertible: an addition, an odd multiplier and a shifted xor.
+func shuffle(counter, key uint64) uint64 {
+	const (
+		bits = format.ShortRandomBits
+		mask = 1<<bits - 1
+	)
+	k := (key >> bits) * 0x9e3779b97f4a7c15
+	x := (counter + key) * 0x2c1b3d & mask
+	x = (x ^ x>>11 + k>>42) * 0x297a2d & mask
+	x = (x ^ x>>10 + k>>28) * 0x1ce4e5 & mask
+	x = (x ^ x>>12 + k>>14) * 0x3311eb & mask
+	return (x ^ x>>11 + k) & mask
+}

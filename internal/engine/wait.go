@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/idmint/idmint"
+	"github.com/idmint/idmint/internal/format"
+	"github.com/idmint/idmint/internal/sysclock"
+)
+
+const (
+	// stallLimit, plus a tick, is how long the Sequential style waits for a tick.
+	stallLimit = time.Second
+
+	// A waiting call looks at the clock at least and at most this often.
+	longestNap  = 10 * time.Millisecond
+	shortestNap = 50 * time.Microsecond
+)
+
+// takeSlowly is Take for everything but a healthy system clock and a tick with room.
+func (e *Engine) takeSlowly(n uint64) (Slot, error) {
+	var (
+		waitedOn  int64         = noTick // the used-up tick that this call has waited on,
+		waited    time.Duration          // and for how long
+		refusedAt time.Time
+	)
+	for {
+		if err := e.stop.Load(); err != nil {
+			return Slot{}, *err
+		}
+		// Loading the tick before the clock tells a clock that stepped back from
+		// a goroutine that was merely slow: some earlier reading opened last.
+		last := e.tick.Load()
+		now := e.Now()
+		tick, err := e.clockTick(now, last)
+		if err != nil {
+			return Slot{}, err
+		}
+		if tick <= last {
+			if s, ok := e.claimSurely(last, n); ok {
+				return s, nil
+			}
+			if e.tick.Load() != last {
+				continue
+			}
+			if waitedOn != last {
+				waitedOn, waited = last, 0
+			}
+			pause, err := e.pauseFor(now, tick, last, waited)
+			if err != nil {
+				return Slot{}, err
+			}
+			if pause > 0 {
+				waited += e.sleep(pause)
+				continue
+			}
+			// Only a lenient engine gets past the last tick. It starts over at 0,
+			// because its callers have no way to report an error.
+			tick = (last + 1) & e.cfg.Format.MaxTick()
+		}
+		switch s, result, err := e.open(last, tick, n); result {
+		case opened:
+			return s, err
+		case refused:
+			if refusedAt.IsZero() {
+				refusedAt = time.Now()
+			}
+			if err := e.cfg.Gate.Await(tick, refusedAt); err != nil {
+				return Slot{}, err
+			}
+		case overtaken:
+		}
+	}
+}
+
+// claimSurely is claim, but does not mistake a tick that is being opened for
+// one that is used up.
+func (e *Engine) claimSurely(tick int64, n uint64) (Slot, bool) {
+	if s, ok := e.claim(tick, n); ok {
+		return s, true
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.tick.Load() != tick {
+		return Slot{}, false
+	}
+	return e.claim(tick, n)
+}
+
+// clockTick returns the tick that the clock shows, if the format accepts it.
+func (e *Engine) clockTick(now time.Time, last int64) (int64, error) {
+	f := &e.cfg.Format
+	tick, ok := f.TickAt(now)
+	switch {
+	case e.cfg.Lenient && (!ok || tick == f.MaxTick()):
+		return 0, nil
+	case !ok:
+		return 0, f.TimeError(now)
+	case tick < last && f.Style == format.Sequential:
+		if step := f.Start(last).Sub(now); step > e.cfg.MaxRollback {
+			return 0, fmt.Errorf("%s: %w by %v since the last id (MaxRollback is %v)",
+				f.Name, idmint.ErrClockBackwards, step, e.cfg.MaxRollback)
+		}
+	}
+	return tick, nil
+}
+
+// pauseFor returns how long to wait now that last is used up and the clock, at
+// tick, has not passed it. Zero means that the next tick may be opened early.
+func (e *Engine) pauseFor(now time.Time, tick, last int64, waited time.Duration) (time.Duration, error) {
+	f := &e.cfg.Format
+	switch {
+	case last == f.MaxTick() && !e.cfg.Lenient:
+		return 0, f.TimeError(f.End())
+	case f.Style == format.Sequential:
+		if waited-f.Tick >= stallLimit {
+			return 0, fmt.Errorf("%s: %w: the tick at %s is used up, and no later one came within %v",
+				f.Name, idmint.ErrClockStalled, f.Start(last).Format(time.RFC3339Nano), stallLimit+f.Tick)
+		}
+		return min(f.Start(last+1).Sub(now), longestNap), nil
+	case tick < last && waited == 0:
+		// Already ahead of the clock. After a tick's length a healthy clock has
+		// caught up, and any other is not worth waiting for.
+		return f.Tick, nil
+	}
+	return 0, nil
+}
+
+// Now reads the engine's clock.
+func (e *Engine) Now() time.Time {
+	if e.cfg.Clock != nil {
+		return e.cfg.Clock()
+	}
+	return sysclock.Now()
+}
+
+// sleep waits for d on the timeline of the engine's clock, and returns the time
+// that passed. A caller's Clock may follow a synctest bubble, so it gets the
+// bubble's Sleep.
+func (e *Engine) sleep(d time.Duration) time.Duration {
+	start := time.Now()
+	switch {
+	case e.cfg.Clock != nil:
+		d = max(d, shortestNap)
+		time.Sleep(d)
+	case e.cfg.Format.Style == format.Sequential:
+		sysclock.SleepExactly(d)
+	default:
+		sysclock.Sleep(d)
+	}
+	return max(d, time.Since(start))
+}

@@ -1,0 +1,112 @@
+package uuid
+
+import (
+	"encoding/binary"
+	"io"
+	"time"
+
+	"github.com/idmint/idmint/internal/engine"
+	"github.com/idmint/idmint/internal/format"
+)
+
+// Options configure a generator.
+type Options struct {
+	// Clock tells the time, for version 7. Nil is the machine's real clock, also
+	// inside a testing/synctest bubble.
+	Clock func() time.Time
+
+	// Random is read once a millisecond for version 7, and for every id of
+	// version 4. Nil is crypto/rand.
+	Random io.Reader
+}
+
+var shared = V7Generator{engine.Lenient(format.UUIDv7)}
+
+// NewV7 returns a new version 7 UUID from a generator that the whole process
+// shares. It cannot fail: a clock before 1970 counts as standing still.
+func NewV7() UUID {
+	u, _ := shared.Next() // a lenient engine returns no error
+	return u
+}
+
+// NewV7At returns a version 7 UUID for t, with 74 random bits. It touches no
+// generator, so its results for one millisecond are in no order. A time before
+// 1970 or past the year 10889 is [github.com/idmint/idmint.ErrTimeRange].
+func NewV7At(t time.Time) (UUID, error) {
+	f := &format.UUIDv7
+	tick, ok := f.TickAt(t)
+	if !ok {
+		return UUID{}, f.TimeError(t)
+	}
+	random := NewV4()
+	return v7(tick, uint64(binary.BigEndian.Uint32(random[:]))&f.MaxCounter(), binary.BigEndian.Uint64(random[8:])), nil
+}
+
+// v7 lays out a millisecond, a 26-bit counter and the low 48 bits of tail.
+func v7(tick int64, counter, tail uint64) (u UUID) {
+	const tailBits = format.UUIDv7TailBits
+	binary.BigEndian.PutUint64(u[:8], uint64(tick)<<16|7<<12|counter>>14)
+	binary.BigEndian.PutUint64(u[8:], 0b10<<62|counter&(1<<14-1)<<tailBits|tail&(1<<tailBits-1))
+	return u
+}
+
+// A V7Generator makes strictly rising version 7 UUIDs, and is safe for concurrent
+// use. If the clock steps back, it goes on from its last millisecond. Make one
+// with [NewV7Generator].
+type V7Generator struct{ engine *engine.Engine }
+
+// NewV7Generator returns a generator. Nil options mean the defaults.
+func NewV7Generator(o *Options) (*V7Generator, error) {
+	if o == nil {
+		o = &Options{}
+	}
+	e, err := engine.New(engine.Config{Format: format.UUIDv7, Clock: o.Clock, Random: o.Random})
+	if err != nil {
+		return nil, err
+	}
+	return &V7Generator{e}, nil
+}
+
+// Next returns a new UUID, larger than every one that g has returned.
+// It fails if Random does, or if the clock is outside the format's range
+// ([github.com/idmint/idmint.ErrTimeRange]).
+func (g *V7Generator) Next() (UUID, error) {
+	s, err := g.engine.Take(1)
+	if err != nil {
+		return UUID{}, err
+	}
+	return v7(s.Tick, s.Counter, g.tail(s)), nil
+}
+
+// tail mixes in the tick's fresh bits, because two copies of a VM snapshot have
+// the same fast source.
+func (g *V7Generator) tail(s engine.Slot) uint64 { return g.engine.Random() ^ s.Key>>16 }
+
+// Fill fills dst with new UUIDs, faster than a loop over Next. If it fails, it
+// zeroes dst.
+func (g *V7Generator) Fill(dst []UUID) error {
+	for rest := dst; len(rest) > 0; {
+		n := min(len(rest), engine.Batch)
+		s, err := g.engine.Take(uint64(n))
+		if err != nil {
+			clear(dst)
+			return err
+		}
+		n = g.engine.Room(s, n)
+		for i := range n {
+			rest[i] = v7(s.Tick, s.Counter+uint64(i), g.tail(s))
+		}
+		rest = rest[n:]
+	}
+	return nil
+}
+
+// Generate returns a new UUID as 32 lowercase hex digits.
+func (g *V7Generator) Generate() (string, error) { return generate(g.Next()) }
+
+func generate(u UUID, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return u.Hex(), nil
+}
