@@ -1,0 +1,120 @@
+package typed
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/prefixed"
+	"github.com/idmint/idmint/internal/scalar"
+	"github.com/idmint/idmint/lustid"
+)
+
+// An ID is a LUSTID written as P's prefix, '_' and 11 Base58 digits, such as
+// "usr_19Dk3Vz7Hqa". The text sorts as the value does, and is the same as that
+// of serge.ax/go/lustid/typed.
+type ID[P Prefix] struct {
+	_  [0]*P // keeps a conversion from changing the prefix
+	id lustid.ID
+}
+
+// New returns a new id from [lustid.New], with its odds of a clash between processes.
+func New[P Prefix]() ID[P] { return From[P](lustid.New()) }
+
+// From gives id the prefix P.
+func From[P Prefix](id lustid.ID) ID[P] { return ID[P]{id: id} }
+
+// Parse reads an id with the prefix P. Another prefix, or a wrong length or
+// character, is [github.com/idmint/idmint.ErrSyntax]. A value past 2^63-1 is
+// [github.com/idmint/idmint.ErrRange].
+func Parse[P Prefix](s string) (ID[P], error) { return parse[P](s) }
+
+func parse[P Prefix, S codec.Text](s S) (ID[P], error) {
+	n, err := matchPrefix[P](prefixed.LUSTID, s)
+	if err != nil {
+		return ID[P]{}, err
+	}
+	v, err := prefixed.LUSTIDAfter(s, n)
+	return From[P](lustid.ID(v)), err
+}
+
+// MustParse is like [Parse] but panics on an error. It is for constants and tests.
+func MustParse[P Prefix](s string) ID[P] { return codec.Must(Parse[P](s)) }
+
+// Split reads the text of an [ID] with any valid prefix.
+func Split(s string) (prefix string, id lustid.ID, err error) {
+	if prefix, err = prefixed.Prefix(prefixed.LUSTID, s); err != nil {
+		return "", 0, err
+	}
+	v, err := prefixed.LUSTIDAfter(s, len(prefix))
+	if err != nil {
+		return "", 0, err
+	}
+	return prefix, lustid.ID(v), nil
+}
+
+// LUSTID returns the plain id.
+func (id ID[P]) LUSTID() lustid.ID { return id.id }
+
+// Int64 returns the id's integer.
+func (id ID[P]) Int64() int64 { return int64(id.id) }
+
+// Timestamp returns the start of the id's tick, in UTC.
+func (id ID[P]) Timestamp() time.Time { return id.id.Timestamp() }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other.
+func (id ID[P]) Compare(other ID[P]) int { return id.id.Compare(other.id) }
+
+// IsZero reports whether id is the zero ID.
+func (id ID[P]) IsZero() bool { return id.id.IsZero() }
+
+// String returns the text, or "invalid(…)" for a negative id or an invalid prefix.
+func (id ID[P]) String() string {
+	var buf [prefixed.MaxLen]byte
+	b, err := id.AppendText(buf[:0])
+	if err != nil {
+		return scalar.Invalid(id.Int64())
+	}
+	return string(b)
+}
+
+// Format implements [fmt.Formatter]: %v, %s and %q print the text, and %d and %x
+// the integer.
+func (id ID[P]) Format(f fmt.State, verb rune) {
+	if scalar.IsIntegerVerb(verb) {
+		id.id.Format(f, verb)
+		return
+	}
+	codec.PrintText(f, verb, "typed.ID", id.String())
+}
+
+// AppendText implements [encoding.TextAppender].
+func (id ID[P]) AppendText(b []byte) ([]byte, error) {
+	prefix, err := prefixOf[P](prefixed.LUSTID)
+	if err != nil {
+		return b, err
+	}
+	if id.id < 0 {
+		return b, scalar.Negative(name, id.Int64())
+	}
+	return prefixed.AppendLUSTID(b, prefix, id.Int64()), nil
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (id ID[P]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+
+// UnmarshalText implements [encoding.TextUnmarshaler], as [Parse] does.
+func (id *ID[P]) UnmarshalText(b []byte) error { return codec.Assign(id)(parse[P](b)) }
+
+// MarshalBinary returns the plain id's 8 big-endian bytes.
+func (id ID[P]) MarshalBinary() ([]byte, error) {
+	b, err := id.id.MarshalBinary()
+	return ifValid[P](prefixed.LUSTID, b, err)
+}
+
+// UnmarshalBinary reads 8 big-endian bytes.
+func (id *ID[P]) UnmarshalBinary(b []byte) error {
+	var v ID[P]
+	err := v.id.UnmarshalBinary(b)
+	return codec.Assign(id)(ifValid[P](prefixed.LUSTID, v, err))
+}

@@ -1,0 +1,114 @@
+package typed
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/prefixed"
+	"github.com/idmint/idmint/uuid"
+)
+
+// A UUID is written as TypeID 0.3.0 has it: P's prefix, '_' and 26 lowercase
+// Base32 digits, such as "usr_01hk153x00e008000000000000". With an empty prefix
+// there is no '_'. The text sorts as the value does. A new one is of version 7,
+// but any 128 bits can be read.
+type UUID[P Prefix] struct {
+	_  [0]*P // keeps a conversion from changing the prefix
+	id uuid.UUID
+}
+
+// NewUUID returns a new id from [uuid.NewV7].
+func NewUUID[P Prefix]() UUID[P] { return FromUUID[P](uuid.NewV7()) }
+
+// FromUUID gives u the prefix P.
+func FromUUID[P Prefix](u uuid.UUID) UUID[P] { return UUID[P]{id: u} }
+
+// ParseUUID reads an id with the prefix P. Another prefix, or a wrong length or
+// character, is [github.com/idmint/idmint.ErrSyntax]. A first digit above 7 is
+// [github.com/idmint/idmint.ErrRange].
+func ParseUUID[P Prefix](s string) (UUID[P], error) { return parseUUID[P](s) }
+
+func parseUUID[P Prefix, S codec.Text](s S) (UUID[P], error) {
+	n, err := matchPrefix[P](prefixed.UUID, s)
+	if err != nil {
+		return UUID[P]{}, err
+	}
+	u, err := prefixed.UUIDAfter(s, n)
+	return FromUUID[P](u), err
+}
+
+// MustParseUUID is like [ParseUUID] but panics on an error. It is for constants
+// and tests.
+func MustParseUUID[P Prefix](s string) UUID[P] { return codec.Must(ParseUUID[P](s)) }
+
+// SplitUUID reads the text of a [UUID] with any valid prefix, or with none.
+func SplitUUID(s string) (prefix string, u uuid.UUID, err error) {
+	if prefix, err = prefixed.Prefix(prefixed.UUID, s); err != nil {
+		return "", u, err
+	}
+	if u, err = prefixed.UUIDAfter(s, len(prefix)); err != nil {
+		return "", u, err
+	}
+	return prefix, u, nil
+}
+
+// UUID returns the plain id.
+func (u UUID[P]) UUID() uuid.UUID { return u.id }
+
+// Timestamp returns the id's time, as [uuid.UUID.Timestamp] does.
+func (u UUID[P]) Timestamp() (t time.Time, ok bool) { return u.id.Timestamp() }
+
+// Compare returns -1, 0 or +1 as u sorts before, with or after other.
+func (u UUID[P]) Compare(other UUID[P]) int { return u.id.Compare(other.id) }
+
+// IsZero reports whether u is the zero UUID.
+func (u UUID[P]) IsZero() bool { return u.id.IsZero() }
+
+// String returns the text, or "invalid(…)" for an invalid prefix.
+func (u UUID[P]) String() string {
+	var buf [prefixed.MaxLen]byte
+	b, err := u.AppendText(buf[:0])
+	if err != nil {
+		return "invalid(" + u.id.String() + ")"
+	}
+	return string(b)
+}
+
+// Format implements [fmt.Formatter]: %v, %s and %q print the text, and %x the 32
+// hex digits.
+func (u UUID[P]) Format(f fmt.State, verb rune) {
+	if verb == 'x' || verb == 'X' {
+		u.id.Format(f, verb)
+		return
+	}
+	codec.PrintText(f, verb, "typed.UUID", u.String())
+}
+
+// AppendText implements [encoding.TextAppender].
+func (u UUID[P]) AppendText(b []byte) ([]byte, error) {
+	prefix, err := prefixOf[P](prefixed.UUID)
+	if err != nil {
+		return b, err
+	}
+	return prefixed.AppendUUID(b, prefix, u.id), nil
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (u UUID[P]) MarshalText() ([]byte, error) { return u.AppendText(nil) }
+
+// UnmarshalText implements [encoding.TextUnmarshaler], as [ParseUUID] does.
+func (u *UUID[P]) UnmarshalText(b []byte) error { return codec.Assign(u)(parseUUID[P](b)) }
+
+// MarshalBinary returns the plain id's 16 bytes.
+func (u UUID[P]) MarshalBinary() ([]byte, error) {
+	b, err := u.id.MarshalBinary()
+	return ifValid[P](prefixed.UUID, b, err)
+}
+
+// UnmarshalBinary reads 16 bytes.
+func (u *UUID[P]) UnmarshalBinary(b []byte) error {
+	var v UUID[P]
+	err := v.id.UnmarshalBinary(b)
+	return codec.Assign(u)(ifValid[P](prefixed.UUID, v, err))
+}
