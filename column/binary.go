@@ -1,0 +1,59 @@
+package column
+
+import (
+	"database/sql/driver"
+	"fmt"
+
+	"github.com/idmint/idmint/internal/codec"
+)
+
+// Binary stores an id of any type in this module as its big-endian bytes, in a
+// BINARY(n), bytea or BLOB column.
+type Binary[T id] struct{ ID T }
+
+// Value implements [driver.Valuer]. It returns 8 or 16 bytes.
+func (c Binary[T]) Value() (driver.Value, error) {
+	b, err := c.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// Scan implements [database/sql.Scanner]. It takes bytes only. NULL is an error: scan
+// a nullable column into a *Binary or a sql.Null of one.
+func (c *Binary[T]) Scan(src any) error {
+	if b, ok := src.([]byte); ok {
+		return c.UnmarshalBinary(b)
+	}
+	return codec.ScanError(name, src, "bytes")
+}
+
+// GormDataType makes GORM choose a binary column. A key in MySQL or MariaDB needs a
+// type tag.
+func (Binary[T]) GormDataType() string { return "bytes" }
+
+// IsZero reports whether the id is zero.
+func (c Binary[T]) IsZero() bool { return c.ID.IsZero() }
+
+// String returns the id's text.
+func (c Binary[T]) String() string { return c.ID.String() }
+
+// Format prints the id.
+func (c Binary[T]) Format(f fmt.State, verb rune) { c.ID.Format(f, verb) }
+
+// MarshalText returns the id's text.
+func (c Binary[T]) MarshalText() ([]byte, error) { return c.ID.AppendText(nil) }
+
+// UnmarshalText reads the id's text.
+func (c *Binary[T]) UnmarshalText(b []byte) error {
+	return unmarshal(&c.ID, unmarshaler.UnmarshalText, b)
+}
+
+// MarshalBinary returns the id's bytes.
+func (c Binary[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary() }
+
+// UnmarshalBinary reads the id's bytes.
+func (c *Binary[T]) UnmarshalBinary(b []byte) error {
+	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
+}

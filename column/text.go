@@ -1,0 +1,66 @@
+package column
+
+import (
+	"database/sql/driver"
+	"fmt"
+
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/uuid"
+)
+
+// Text stores an id of any type in this module in a character column: as the text
+// that its generator's Generate returns, which for a UUID is 32 digits, or as a
+// typed id's prefixed text.
+type Text[T id] struct{ ID T }
+
+// Value implements [driver.Valuer]. It returns a string.
+func (c Text[T]) Value() (driver.Value, error) {
+	if u, ok := any(c.ID).(uuid.UUID); ok {
+		return u.Hex(), nil
+	}
+	b, err := c.MarshalText()
+	if err != nil {
+		return nil, err
+	}
+	return string(b), nil
+}
+
+// Scan implements [database/sql.Scanner]. It takes text only. NULL is an error: scan
+// a nullable column into a *Text or a sql.Null of one.
+func (c *Text[T]) Scan(src any) error {
+	switch v := src.(type) {
+	case string:
+		return c.UnmarshalText([]byte(v))
+	case []byte:
+		return c.UnmarshalText(v)
+	}
+	return codec.ScanError(name, src, "text")
+}
+
+// GormDataType makes GORM choose a character column. Its collation needs a type tag.
+func (Text[T]) GormDataType() string { return "string" }
+
+// IsZero reports whether the id is zero.
+func (c Text[T]) IsZero() bool { return c.ID.IsZero() }
+
+// String returns the id's text.
+func (c Text[T]) String() string { return c.ID.String() }
+
+// Format prints the id.
+func (c Text[T]) Format(f fmt.State, verb rune) { c.ID.Format(f, verb) }
+
+// MarshalText returns the id's text.
+func (c Text[T]) MarshalText() ([]byte, error) { return c.ID.AppendText(nil) }
+
+// UnmarshalText reads the id's text.
+func (c *Text[T]) UnmarshalText(b []byte) error {
+	return unmarshal(&c.ID, unmarshaler.UnmarshalText, b)
+}
+
+// MarshalBinary returns the id's bytes.
+func (c Text[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary() }
+
+// UnmarshalBinary reads the id's bytes.
+func (c *Text[T]) UnmarshalBinary(b []byte) error {
+	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
+}

@@ -1,0 +1,100 @@
+package traceid
+
+import (
+	"net/http"
+
+	"github.com/idmint/idmint"
+	"github.com/idmint/idmint/lustid"
+)
+
+// Options configure [Middleware] and [Transport].
+type Options struct {
+	// Header is the name of the id's header. The default is X-Trace-Id.
+	Header string
+
+	// Generator mints the ids that requests don't bring. If it is nil, or fails, or
+	// returns text that would be refused from a caller, the id is a LUSTID.
+	Generator idmint.Generator
+}
+
+func (o *Options) withDefaults() (filled Options) {
+	if o != nil {
+		filled = *o
+	}
+	if filled.Header == "" {
+		filled.Header = "X-Trace-Id"
+	}
+	return filled
+}
+
+// Middleware gives each request an id: that of its header if that is sound, else
+// the trace id of a valid W3C traceparent, else a new one. A sound id has 1 to 128
+// ASCII letters, digits and "-_.:".
+//
+// The id goes into the response's header, and into the context and the header of
+// the request that next sees, so an unsound value goes no further.
+func Middleware(next http.Handler, o *Options) http.Handler {
+	opts := o.withDefaults()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		id := opts.idFor(r.Header)
+		w.Header().Set(opts.Header, id)
+		r = r.WithContext(NewContext(r.Context(), id))
+		r.Header = with(r.Header, opts.Header, id)
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (o *Options) idFor(h http.Header) string {
+	if id := h.Get(o.Header); sound(id) {
+		return id
+	}
+	if parents := h.Values("Traceparent"); len(parents) == 1 {
+		if id, ok := fromTraceparent(parents[0]); ok {
+			return id
+		}
+	}
+	if o.Generator != nil {
+		if id, err := o.Generator.Generate(); err == nil && sound(id) {
+			return id
+		}
+	}
+	return lustid.New().String()
+}
+
+// with returns a copy of h with one header set: neither a handler nor a transport
+// may change the request that it is given.
+func with(h http.Header, name, value string) http.Header {
+	if h = h.Clone(); h == nil {
+		h = http.Header{}
+	}
+	h.Set(name, value)
+	return h
+}
+
+// Transport adds the id in a request's context to its header, unless the header is
+// already set or the id is unsound. It mints none. A nil next means
+// [http.DefaultTransport].
+func Transport(next http.RoundTripper, o *Options) http.RoundTripper {
+	if next == nil {
+		next = http.DefaultTransport
+	}
+	return transport{next, o.withDefaults().Header}
+}
+
+type transport struct {
+	next   http.RoundTripper
+	header string
+}
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if id, _ := FromContext(r.Context()); sound(id) && r.Header.Get(t.header) == "" {
+		r = r.WithContext(r.Context())
+		r.Header = with(r.Header, t.header, id)
+	}
+	return t.next.RoundTrip(r)
+}
+
+// CloseIdleConnections lets the [http.Client] method of that name reach next.
+func (t transport) CloseIdleConnections() {
+	(&http.Client{Transport: t.next}).CloseIdleConnections()
+}
