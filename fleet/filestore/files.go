@@ -1,0 +1,86 @@
+package filestore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/idmint/idmint/fleet/internal/limits"
+)
+
+// Permissions are left to the umask, so that a group of users can share a store.
+const (
+	fileMode = 0o666
+	dirMode  = 0o777
+)
+
+// readFile returns a record. It cuts short one that is too long to be valid, which
+// leaves the reporting of all damage to package fleet.
+func readFile(path string) (value string, found bool, err error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", false, nil
+	} else if err != nil {
+		return "", false, err
+	}
+	b, err := io.ReadAll(io.LimitReader(f, limits.Value+1))
+	if err = errors.Join(err, f.Close()); err != nil {
+		return "", false, err
+	}
+	return string(b), true, nil
+}
+
+// replaceFile puts value at path by way of temp, which the caller's lock must cover.
+func replaceFile(path, temp, value string) error {
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, fileMode)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(value)
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return rename(temp, path)
+}
+
+// makeDir creates dir and its parents, durably. It syncs even if dir exists, since
+// another process may have only just made it.
+func makeDir(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(parent); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err := makeDir(parent); err != nil {
+			return err
+		}
+	}
+	_, missing := os.Stat(dir)
+	if err := os.MkdirAll(dir, dirMode); err != nil {
+		return err
+	}
+	if err := syncDir(parent); missing != nil {
+		return err
+	}
+	return nil // the parent of a folder that an administrator made may be closed to us
+}
+
+// lock takes the exclusive lock on path. The system drops it if the process dies.
+func lock(ctx context.Context, path string) (*os.File, error) {
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
+		if f, err := tryLock(path); f != nil || err != nil {
+			return f, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("waiting for %s: %w", path, ctx.Err())
+		case <-time.After(pause):
+		}
+	}
+}
+
+func unlock(f *os.File) {
+	_ = f.Close() // nothing was written to it, and the lock goes either way
+}

@@ -1,0 +1,146 @@
+package fleet
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/format"
+)
+
+// A record is stored as "idmint/1", the CRC-32 of its JSON, and that JSON. Every
+// later release must read this form.
+const (
+	magic    = "idmint/"
+	protocol = 1
+
+	namespaceKey = "namespace" // a worker's key is its number
+
+	noMark = -1 // a mark or floor below every tick
+)
+
+// A revision makes each value of a record differ from all others, even from those
+// that a restored backup has forgotten.
+type revision struct {
+	Version uint64 `json:"version"`
+	Token   string `json:"token"`
+}
+
+func (r revision) next() revision { return revision{r.Version + 1, rand.Text()} }
+
+// A namespaceRecord fixes the format. No tick up to Floor is granted.
+type namespaceRecord struct {
+	Format      string        `json:"format"`
+	Epoch       time.Time     `json:"epoch"`
+	Tick        time.Duration `json:"tick_ns"`
+	TimeBits    int           `json:"time_bits"`
+	WorkerBits  int           `json:"worker_bits"`
+	CounterBits int           `json:"counter_bits"`
+	WorkerLast  bool          `json:"worker_last"`
+	Floor       int64         `json:"floor"`
+	revision
+
+	stored string
+}
+
+func newNamespaceRecord(f *format.Format) namespaceRecord {
+	return namespaceRecord{
+		Format: f.Name, Epoch: f.Epoch, Tick: f.Tick,
+		TimeBits: f.TimeBits, WorkerBits: f.WorkerBits, CounterBits: f.CounterBits, WorkerLast: f.WorkerLast,
+		Floor: noMark,
+	}
+}
+
+// format returns the format that r describes, but for its style.
+func (r *namespaceRecord) format() (format.Format, error) {
+	f, err := format.Snowflake(format.Layout{
+		Epoch: r.Epoch, Tick: r.Tick,
+		TimeBits: r.TimeBits, WorkerBits: r.WorkerBits, SequenceBits: r.CounterBits, WorkerLast: r.WorkerLast,
+	})
+	f.Name = r.Format
+	return f, err
+}
+
+// A workerRecord says that every tick up to Mark may have been granted.
+type workerRecord struct {
+	Worker   int    `json:"worker"`
+	Mark     int64  `json:"mark"`
+	Holder   string `json:"holder"`
+	WindowMs int64  `json:"window_ms"`
+	revision
+
+	stored string // empty if the record does not exist
+}
+
+func absentWorker(worker int) workerRecord { return workerRecord{Worker: worker, Mark: noMark} }
+
+func workerKey(worker int) string { return strconv.Itoa(worker) }
+
+type record interface{ namespaceRecord | workerRecord }
+
+func checksum(body string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(body))) }
+
+func encode[R record](r R) (string, error) {
+	body, err := json.Marshal(r)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s%d %s %s", magic, protocol, checksum(string(body)), body), nil
+}
+
+func decode[R record](stored string) (r R, err error) {
+	header, rest, _ := strings.Cut(stored, " ")
+	sum, body, _ := strings.Cut(rest, " ")
+	digits, ours := strings.CutPrefix(header, magic)
+	version, err := strconv.Atoi(digits)
+	switch {
+	case !ours || err != nil || version < protocol:
+		return r, fmt.Errorf("it is damaged: %s is no lease record", codec.Quote(stored))
+	case version > protocol:
+		return r, fmt.Errorf("it has protocol version %d, and this release knows only %d", version, protocol)
+	case sum != checksum(body):
+		return r, errors.New("it is damaged: the checksum does not match")
+	}
+	if err := json.Unmarshal([]byte(body), &r); err != nil {
+		return r, fmt.Errorf("it is damaged: %w", err)
+	}
+	return r, nil
+}
+
+func decodeNamespace(stored string) (namespaceRecord, error) {
+	r, err := decode[namespaceRecord](stored)
+	if err != nil {
+		return r, err
+	}
+	r.stored = stored
+	if f, err := r.format(); err != nil || r.Floor < noMark || r.Floor > f.MaxTick() {
+		return r, errors.New("it is damaged: its layout or floor is impossible")
+	}
+	return r, nil
+}
+
+func decodeWorker(f *format.Format, key, stored string) (workerRecord, error) {
+	r, err := decode[workerRecord](stored)
+	if err != nil {
+		return r, err
+	}
+	r.stored = stored
+	if workerKey(r.Worker) != key || f.CheckWorker(r.Worker) != nil || r.Mark < noMark || r.Mark > f.MaxTick() {
+		return r, fmt.Errorf("it is damaged: worker %d with mark %d does not belong there", r.Worker, r.Mark)
+	}
+	return r, nil
+}
+
+// timeAfter returns the first instant past a mark or floor.
+func timeAfter(f *format.Format, mark int64) time.Time {
+	if mark == noMark {
+		return f.Epoch
+	}
+	return f.Start(mark).Add(f.Tick)
+}

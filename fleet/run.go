@@ -1,0 +1,111 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/idmint/idmint/internal/engine"
+	"github.com/idmint/idmint/internal/format"
+)
+
+func newHolder(store Store, namespace string, f format.Format, o Options, random *rand.Rand) (*holder, error) {
+	if err := o.complete(&f); err != nil {
+		return nil, err
+	}
+	ledger, err := newLedger(store, namespace, o.callTimeout())
+	if err != nil {
+		return nil, err
+	}
+	window := int64(o.Window / f.Tick)
+	l := &lease{
+		ledger: ledger, wait: o.Wait, low: window / 2, grant: noGrant,
+		wake: make(chan struct{}, 1), changed: make(chan struct{}),
+	}
+	e, err := engine.New(engine.Config{Format: f, Clock: o.Clock, MaxRollback: o.MaxRollback, Gate: l})
+	if err != nil {
+		return nil, err
+	}
+	return &holder{
+		ledger: ledger, opts: o, format: e.Format(), engine: e, lease: l, random: random,
+		window: window, floor: noMark, lost: noGrant,
+	}, nil
+}
+
+// join gets the first grant. It retries only a store that fails, and only for Wait.
+func (h *holder) join(ctx context.Context) error {
+	if _, _, err := h.position(); err != nil {
+		return err // before a namespace is created for a layout that cannot work
+	}
+	var failingSince time.Time
+	for failures := 0; ; failures++ {
+		err := ctx.Err()
+		if err != nil {
+			return h.ledger.errorf(ErrUnavailable, "%w", err)
+		}
+		if err = h.acquire(ctx); !errors.Is(err, ErrUnavailable) {
+			return err
+		}
+		if failures == 0 {
+			failingSince = time.Now()
+		}
+		if time.Since(failingSince) >= h.opts.Wait {
+			return err
+		}
+		if !sleep(ctx, h.backoff(failures), nil) {
+			return errors.Join(err, ctx.Err())
+		}
+	}
+}
+
+// keep renews the grant until ctx ends.
+func (h *holder) keep(ctx context.Context) {
+	for failures := 0; ctx.Err() == nil; {
+		base, next, err := h.position()
+		if err == nil {
+			if ticks := h.dueIn(base, next); ticks > 0 {
+				if failures > 0 { // the clock was put right, or the store was slow but willing
+					failures = 0
+					h.lease.update(func() { h.lease.err = nil })
+				}
+				sleep(ctx, time.Duration(min(ticks, h.window))*h.format.Tick, h.lease.wake)
+				continue
+			}
+			err = h.acquire(ctx)
+		}
+		switch {
+		case ctx.Err() != nil:
+		case err == nil:
+			h.lease.update(func() { h.lease.renewals++ })
+		default:
+			h.lease.update(func() { h.lease.failures, h.lease.err = h.lease.failures+1, err })
+			if failures == 0 {
+				h.opts.Logger.Warn("fleet: cannot renew the lease; retrying", "error", err)
+			}
+			// Calls cannot cut this short, or they would flood a store that is struggling.
+			sleep(ctx, h.backoff(failures), nil)
+			failures++
+		}
+	}
+}
+
+// backoff returns a random pause that doubles with each failure, up to an eighth of
+// Wait or of the window, so that a waiting call sees several attempts.
+func (h *holder) backoff(failures int) time.Duration {
+	longest := max(min(h.opts.Wait, h.opts.Window)/8, time.Millisecond)
+	d := longest >> max(4-failures, 0)
+	return d/2 + time.Duration(h.random.Int64N(int64(d/2)))
+}
+
+// sleep waits for d or a token from wake, and reports whether ctx is still live.
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+	case <-wake:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
