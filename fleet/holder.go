@@ -29,8 +29,11 @@ type holder struct {
 	renewAt int64 // renew when this few ticks are left
 	floor   int64
 
+	storeTime, storeTimeAt time.Time // the store's clock, if it has one, and when it was read
+
 	token   string     // of the write behind the newest grant
 	pending []proposal // writes since then that may or may not have happened
+	failed  int        // writes in a row that gave an error
 	lost    grant      // the last grant that the store forgot
 }
 
@@ -42,9 +45,7 @@ type proposal struct {
 
 const (
 	maxPending = 32 // forgetting one costs a worker for a window, no more
-
-	// maxSkew, plus a window, is how far a clock may be ahead of the store's.
-	maxSkew = time.Minute
+	maxFailed  = 3  // writes to one worker before another is tried
 )
 
 // position returns the tick from which a new window is measured, and the next tick
@@ -76,7 +77,9 @@ func (h *holder) acquire(ctx context.Context) error {
 	if err := h.checkNamespace(ctx); err != nil {
 		return err
 	}
-	if err := h.checkClock(ctx); err != nil {
+	var err error
+	h.storeTimeAt = time.Now() // first, so that a slow store cannot make this host look ahead
+	if h.storeTime, err = h.ledger.now(ctx); err != nil {
 		return err
 	}
 	for range maxRaces {
@@ -106,18 +109,24 @@ func (h *holder) checkNamespace(ctx context.Context) error {
 	return nil
 }
 
-func (h *holder) checkClock(ctx context.Context) error {
-	ours := h.engine.Now() // first, so that a slow store cannot make it look ahead
-	theirs, ok, err := h.ledger.now(ctx)
-	if lead := ours.Sub(theirs); ok && lead > maxSkew+h.opts.Window {
+// checkClock refuses to measure a window from a tick that is far ahead of the store.
+func (h *holder) checkClock(base int64) error {
+	lead := h.format.Start(base).Sub(h.storeTime.Add(time.Since(h.storeTimeAt)))
+	if !h.storeTime.IsZero() && tooFarAhead(lead, h.opts.Window) {
 		return h.ledger.errorf(ErrClockAhead, "this host's is %v ahead of the store's", lead.Round(time.Second))
 	}
-	return err
+	return nil
+}
+
+func tooFarAhead(lead, window time.Duration) bool {
+	return lead > time.Minute && lead-time.Minute > window
 }
 
 // attempt makes at most one write. It is not done if it lost a race or a worker.
 func (h *holder) attempt(ctx context.Context) (done bool, err error) {
-	if g := h.lease.current(); g.held() {
+	if h.failed == maxFailed {
+		h.failed = 0 // a paused rival may hold the lock on this one record
+	} else if g := h.lease.current(); g.held() {
 		r, err := h.ledger.readWorker(ctx, h.format, g.worker)
 		if err != nil || h.adopt(r) {
 			return true, err
@@ -172,6 +181,9 @@ func (h *holder) adopt(r workerRecord) (granted bool) {
 // from the old one, so that crashes and retries pile up no lead. It is above the old
 // one, because that is either behind the next tick or the end of a grant that is due.
 func (h *holder) propose(ctx context.Context, old workerRecord, base int64) (granted bool, err error) {
+	if err := h.checkClock(base); err != nil {
+		return false, err
+	}
 	mark := base + min(h.window, h.format.MaxTick()-base)
 	r := h.successor(old, mark)
 	p := proposal{r.Token, grant{worker: old.Worker, after: max(old.Mark, h.floor), through: mark}}
@@ -180,6 +192,8 @@ func (h *holder) propose(ctx context.Context, old workerRecord, base int64) (gra
 	h.pending = append(h.pending[max(len(h.pending)-maxPending+1, 0):], p)
 	if granted, err = swap(ctx, h.ledger, workerKey(r.Worker), old.stored, r); granted {
 		h.accept(p)
+	} else if err != nil {
+		h.failed++
 	}
 	return granted, err
 }
@@ -198,7 +212,7 @@ func (h *holder) accept(p proposal) {
 		g.after = old.after
 	}
 	g.after = min(max(g.after, h.floor), g.through)
-	h.token, h.pending = p.token, nil
+	h.token, h.pending, h.failed = p.token, nil, 0
 	h.renewAt = h.window/2 + h.random.Int64N(h.window/8+1)
 	h.lease.update(func() { h.lease.grant, h.lease.err = g, nil })
 	if old.held() && old.worker != g.worker {
@@ -218,7 +232,7 @@ func (h *holder) drop(g grant, mark int64) {
 // release hands back the ticks that were granted and not used. The engine must be
 // stopped.
 func (h *holder) release(ctx context.Context) error {
-	for range 2 { // a write that was in flight may land between the read and the swap
+	for try := range 2 { // a write that was in flight may land between the read and the swap
 		g := h.lease.current()
 		if !g.held() {
 			return nil
@@ -228,7 +242,10 @@ func (h *holder) release(ctx context.Context) error {
 			return err
 		}
 		h.adopt(r)
-		g = h.lease.current()
+		if g = h.lease.current(); r.Mark < g.through && try == 0 { // later, it may be the release itself
+			h.drop(g, r.Mark)
+			return nil
+		}
 		mark := max(g.after, h.engine.Last())
 		if r.Token != h.token || mark >= r.Mark {
 			return nil

@@ -48,14 +48,14 @@ func (l *lease) Admit(tick int64) (worker int, ok bool) {
 }
 
 // Await waits for news, and gives up once a call has been held up for Wait.
-func (l *lease) Await(tick int64, since time.Time) error {
+func (l *lease) Await(tick int64, heldUp time.Duration) error {
 	l.mu.Lock()
 	ready, changed, err := l.closed || l.grant.covers(tick), l.changed, l.err
 	l.mu.Unlock()
 	if ready {
 		return nil
 	}
-	if left := l.wait - time.Since(since); left > 0 {
+	if left := l.wait - heldUp; left > 0 {
 		timer := time.NewTimer(left)
 		defer timer.Stop()
 		select {
@@ -84,6 +84,11 @@ func (l *lease) update(change func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	change()
-	close(l.changed)
-	l.changed = make(chan struct{})
+	if l.changed != nil {
+		close(l.changed)
+	}
+	// Close may run in a synctest bubble, whose channels the holder must not touch.
+	if l.changed = nil; !l.closed {
+		l.changed = make(chan struct{})
+	}
 }

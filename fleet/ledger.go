@@ -81,20 +81,20 @@ func swap[R record](ctx context.Context, l ledger, key, old string, r R) (swappe
 	return swapped && err == nil, err
 }
 
-// now returns the store's time, if it has a clock.
-func (l ledger) now(ctx context.Context) (t time.Time, ok bool, err error) {
+// now returns the store's time, or the zero time if it has no clock.
+func (l ledger) now(ctx context.Context) (t time.Time, err error) {
 	store, ok := l.store.(ClockStore)
 	if !ok {
-		return t, false, nil
+		return time.Time{}, nil
 	}
 	err = l.call(ctx, func(ctx context.Context) (err error) {
 		t, err = store.Now(ctx)
 		return err
 	})
 	if errors.Is(err, errors.ErrUnsupported) {
-		return t, false, nil
+		return time.Time{}, nil
 	}
-	return t, err == nil, err
+	return t, err
 }
 
 // readNamespace returns the namespace's record, or ErrNoNamespace if it has no records at all.

@@ -75,7 +75,7 @@ func Inspect(ctx context.Context, store Store, namespace string, o *Options) (Na
 	for _, number := range slices.Sorted(maps.Keys(records)) {
 		r := records[number]
 		w := Worker{Number: number, Holder: r.Holder, Mark: timeAfter(&f, r.Mark)}
-		if lead := w.Mark.Sub(now); lead > maxSkew+time.Duration(r.WindowMs)*time.Millisecond {
+		if lead := w.Mark.Sub(now); tooFarAhead(lead, time.Duration(r.WindowMs)*time.Millisecond) {
 			w.State = Ahead
 		} else if lead > 0 {
 			w.State = Held
@@ -89,7 +89,7 @@ func bestClock(ctx context.Context, l ledger, clock func() time.Time) (time.Time
 	if clock != nil {
 		return clock(), nil
 	}
-	if t, ok, err := l.now(ctx); ok || err != nil {
+	if t, err := l.now(ctx); !t.IsZero() || err != nil {
 		return t, err
 	}
 	return sysclock.Now(), nil

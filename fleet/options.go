@@ -24,8 +24,8 @@ type Options struct {
 	// killed process keeps its worker for as long.
 	Window time.Duration
 
-	// Wait is how long a call waits for a lease, how long joining retries a store
-	// that fails, and how long Close may take. The default is 2 s.
+	// Wait is how long a call waits for a lease, how long joining goes on retrying
+	// after the store's first failure, and how long Close may take. The default is 2 s.
 	Wait time.Duration
 
 	// Layout is for [Snowflake], as is MaxRollback. See [snowflake.Options].
@@ -91,4 +91,4 @@ func (o *Options) complete(f *format.Format) error {
 }
 
 // callTimeout bounds one call to the store, so that a lost reply leaves time to retry.
-func (o *Options) callTimeout() time.Duration { return max(o.Window/4, time.Second) }
+func (o *Options) callTimeout() time.Duration { return max(min(o.Window/4, o.Wait), time.Second) }

@@ -62,21 +62,18 @@ func (h *holder) join(ctx context.Context) error {
 // keep renews the grant until ctx ends.
 func (h *holder) keep(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; {
-		base, next, err := h.position()
-		if err == nil {
-			if ticks := h.dueIn(base, next); ticks > 0 {
-				if failures > 0 { // the clock was put right, or the store was slow but willing
-					failures = 0
-					h.lease.update(func() { h.lease.err = nil })
-				}
-				sleep(ctx, time.Duration(min(ticks, h.window))*h.format.Tick, h.lease.wake)
-				continue
+		if base, next, err := h.position(); err == nil && h.dueIn(base, next) > 0 {
+			if failures > 0 { // a clock that was wrong has been put right
+				failures = 0
+				h.lease.update(func() { h.lease.err = nil })
 			}
-			err = h.acquire(ctx)
+			sleep(ctx, time.Duration(min(h.dueIn(base, next), h.window))*h.format.Tick, h.lease.wake)
+			continue
 		}
-		switch {
+		switch err := h.renew(ctx); {
 		case ctx.Err() != nil:
 		case err == nil:
+			failures = 0
 			h.lease.update(func() { h.lease.renewals++ })
 		default:
 			h.lease.update(func() { h.lease.failures, h.lease.err = h.lease.failures+1, err })
@@ -88,6 +85,18 @@ func (h *holder) keep(ctx context.Context) {
 			failures++
 		}
 	}
+}
+
+// renew is acquire, except that a grant which is already due again counts as a failure.
+func (h *holder) renew(ctx context.Context) error {
+	if err := h.acquire(ctx); err != nil {
+		return err
+	}
+	base, next, err := h.position()
+	if err == nil && h.dueIn(base, next) == 0 {
+		return h.ledger.errorf(ErrUnavailable, "a window of %v is too short for this store, or the clock jumped", h.opts.Window)
+	}
+	return err
 }
 
 // backoff returns a random pause that doubles with each failure, up to an eighth of

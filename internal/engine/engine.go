@@ -39,9 +39,9 @@ type Gate interface {
 	// Admit is called with the engine locked, and must not block.
 	Admit(tick int64) (worker int, ok bool)
 
-	// Await blocks until it is worth asking Admit again. The call that it
-	// holds up was first refused at since.
-	Await(tick int64, since time.Time) error
+	// Await blocks until it is worth asking Admit again. The call has
+	// already been held up for so long.
+	Await(tick int64, heldUp time.Duration) error
 }
 
 const (
@@ -65,7 +65,9 @@ type Engine struct {
 	tick atomic.Int64  // the open tick
 	base atomic.Uint64 // its id with counter 0
 	key  atomic.Uint64 // its random bits
-	stop atomic.Pointer[error]
+
+	stop   atomic.Pointer[error]
+	eldest atomic.Int64 // see call
 
 	// Every call writes next, so it shares a cache line with nothing else.
 	_    [64]byte
@@ -105,6 +107,7 @@ func build(c Config) *Engine {
 		e.seeded = &seededSource{reader: c.Random}
 	}
 	e.tick.Store(noTick)
+	e.eldest.Store(nobody)
 	e.next.Store(usedUp)
 	return e
 }
@@ -135,7 +138,7 @@ func (e *Engine) Take(n uint64) (Slot, error) {
 		if s, ok := e.claim(tick, n); ok {
 			return s, nil
 		}
-	} else if now := ms / e.tickMs; left < 0 && now < e.cfg.Format.MaxTick() {
+	} else if now := ms / e.tickMs; left < 0 && now < e.cfg.Format.MaxTick() && e.eldest.Load() == nobody {
 		// The first id of a tick, which in most services is every id.
 		if s, result, err := e.open(tick, now, n); result == opened {
 			return s, err

@@ -119,3 +119,32 @@ func TestBackfillUsesWholeTicks(t *testing.T) {
 		}
 	}
 }
+
+func TestAGreedyGoroutineStarvesNobody(t *testing.T) {
+	for _, style := range []format.Style{format.Stepped, format.Sequential} {
+		synctest.Test(t, func(t *testing.T) {
+			f := idtest.Must(format.LUSTIDWithWorkers(12))
+			f.Style = style
+			e := build(Config{Format: f, Clock: idtest.BubbleClock()})
+			const greedy = 3
+			var wg sync.WaitGroup
+			for range greedy {
+				wg.Go(func() {
+					for ids := make([]uint64, 5000); Fill(e, ids) == nil; {
+					}
+				})
+			}
+			timeout := time.AfterFunc(time.Minute, func() { e.Stop(idmint.ErrClockStalled) })
+			for range 100 {
+				time.Sleep(f.Tick / 3)
+				start := time.Now()
+				if _, err := e.Next(); err != nil || time.Since(start) > (4+2*greedy)*f.Tick {
+					t.Errorf("style %d: a call returned %v after %v on the bubble's clock", style, err, time.Since(start))
+					break
+				}
+			}
+			timeout.Reset(0)
+			wg.Wait()
+		})
+	}
+}

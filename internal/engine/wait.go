@@ -20,11 +20,8 @@ const (
 
 // takeSlowly is Take for everything but a healthy system clock and a tick with room.
 func (e *Engine) takeSlowly(n uint64) (Slot, error) {
-	var (
-		waitedOn  int64         = noTick // the used-up tick that this call has waited on,
-		waited    time.Duration          // and for how long
-		refusedAt time.Time
-	)
+	c := call{e: e, since: nobody}
+	defer c.resign()
 	for {
 		if err := e.stop.Load(); err != nil {
 			return Slot{}, *err
@@ -44,29 +41,28 @@ func (e *Engine) takeSlowly(n uint64) (Slot, error) {
 			if e.tick.Load() != last {
 				continue
 			}
-			if waitedOn != last {
-				waitedOn, waited = last, 0
-			}
-			pause, err := e.pauseFor(now, tick, last, waited)
+			c.meet(last)
+			pause, err := e.pauseFor(now, tick, last, c.waited)
 			if err != nil {
 				return Slot{}, err
 			}
 			if pause > 0 {
-				waited += e.sleep(pause)
+				c.waited += e.sleep(pause)
 				continue
 			}
 			// Only a lenient engine gets past the last tick. It starts over at 0,
 			// because its callers have no way to report an error.
 			tick = (last + 1) & e.cfg.Format.MaxTick()
 		}
+		if c.defers() {
+			continue
+		}
 		switch s, result, err := e.open(last, tick, n); result {
 		case opened:
 			return s, err
 		case refused:
-			if refusedAt.IsZero() {
-				refusedAt = time.Now()
-			}
-			if err := e.cfg.Gate.Await(tick, refusedAt); err != nil {
+			c.resign()
+			if err := e.cfg.Gate.Await(tick, c.heldUp()); err != nil {
 				return Slot{}, err
 			}
 		case overtaken:

@@ -8,10 +8,11 @@ import (
 	"github.com/idmint/idmint/internal/codec"
 )
 
-// WantAllocs checks that f allocates at most limit times.
+// WantAllocs checks that f allocates at most limit times. It does not hold under the race
+// detector, where buffers passed to crypto/rand move to the heap.
 func WantAllocs(t *testing.T, what string, limit float64, f func()) {
 	t.Helper()
-	if n := testing.AllocsPerRun(200, f); n > limit {
+	if n := testing.AllocsPerRun(200, f); n > limit && !raceDetector {
 		t.Errorf("%s allocates %v times, want at most %v", what, n, limit)
 	}
 }
