@@ -1,0 +1,112 @@
+//go:build unix
+
+package integration
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/idmint/idmint/internal/format"
+	"github.com/idmint/idmint/internal/idtest"
+	"github.com/idmint/idmint/internal/schema"
+	"github.com/idmint/idmint/lustid"
+	"github.com/idmint/idmint/short"
+	"github.com/idmint/idmint/snowflake"
+	"github.com/idmint/idmint/uuid"
+)
+
+func withFunctions(t *testing.T, f format.Format) client {
+	c := client{database: schema.Postgres, pgx: connect(t, newDatabase(t, schema.Postgres)+"&timezone=Europe/Berlin")}
+	var script strings.Builder
+	check(t, schema.WriteFunctions(&script, &f))
+	must(c.pgx.Exec(t.Context(), script.String()))(t)
+	return c
+}
+
+// wantFunction checks a SQL function against its Go twin.
+func wantFunction[In any, Out comparable](t *testing.T, c client, name, inType string, in []In, twin func(In) Out) {
+	t.Helper()
+	query := fmt.Sprintf("SELECT idmint_%s(v) FROM unnest(?::%s[]) WITH ORDINALITY AS u (v, n) ORDER BY n", name, inType)
+	got := must(values[Out](t, c, query, in))(t)
+	for i, v := range in {
+		if got[i] != twin(v) {
+			t.Fatalf("idmint_%s(%v) = %v, want %v", name, v, got[i], twin(v))
+		}
+	}
+}
+
+// someTimes returns times all over f's range and beyond it, to PostgreSQL's precision.
+func someTimes(f format.Format) []time.Time {
+	r := rand.New(rand.NewPCG(1, 2))
+	times := []time.Time{f.Epoch, f.Epoch.Add(-time.Microsecond), f.End(), f.End().Add(-time.Microsecond)}
+	span := f.End().UnixMicro() - f.Epoch.UnixMicro()
+	for range 3000 {
+		times = append(times, time.UnixMicro(f.Epoch.UnixMicro()-span/10+r.Int64N(span/10*12)))
+	}
+	return times
+}
+
+func testFunctions[T interface {
+	~int64 | ~uint64
+	fmt.Stringer
+}](t *testing.T, f format.Format, timeOf func(T) time.Time, minAt func(time.Time) T) {
+	c, r := withFunctions(t, f), rand.New(rand.NewPCG(3, 4))
+	ids, texts, byText := []int64{0, math.MaxInt64}, []string{}, map[string]int64{}
+	for range 3000 {
+		ids = append(ids, r.Int64()>>r.IntN(8)>>(r.IntN(2)*r.IntN(55)))
+	}
+	for _, id := range ids {
+		texts, byText[T(id).String()] = append(texts, T(id).String()), id
+	}
+	wantFunction(t, c, f.Name+"_to_text", "bigint", ids, func(id int64) string { return T(id).String() })
+	wantFunction(t, c, f.Name+"_from_text", "text", texts, func(s string) int64 { return byText[s] })
+	wantFunction(t, c, f.Name+"_time", "bigint", ids, func(id int64) time.Time { return timeOf(T(id)).Local() })
+	wantFunction(t, c, f.Name+"_min_at", "timestamptz", someTimes(f), func(at time.Time) int64 {
+		return int64(min(uint64(minAt(at)), math.MaxInt64))
+	})
+	for _, bad := range []string{"", "AzL8n0Y58m8", "8000000000000000", "0000000000é", texts[0] + "\n", texts[0][1:] + "-"} {
+		if got, err := values[int64](t, c, "SELECT idmint_"+f.Name+"_from_text(?)", bad); err == nil {
+			t.Errorf("%q was read as %d", bad, got)
+		}
+	}
+}
+
+func TestPostgresFunctions(t *testing.T) {
+	t.Run("lustid", func(t *testing.T) { testFunctions(t, format.LUSTID, lustid.ID.Timestamp, lustid.MinAt) })
+	t.Run("short", func(t *testing.T) { testFunctions(t, format.Short, short.ID.Timestamp, short.MinAt) })
+	for _, l := range []snowflake.Layout{{}, snowflake.Twitter(), snowflake.Sonyflake()} {
+		t.Run("snowflake", func(t *testing.T) {
+			testFunctions(t, must(format.Snowflake(format.Layout(l)))(t), func(id snowflake.ID) time.Time { return l.Split(id).Time }, l.MinAt)
+		})
+	}
+	t.Run("uuidv7", func(t *testing.T) {
+		c, times := withFunctions(t, format.UUIDv7), someTimes(format.UUIDv7)
+		wantFunction(t, c, "uuidv7_min_at", "timestamptz", times, uuid.MinAt)
+		var ids []uuid.UUID
+		for _, at := range times {
+			ids = append(ids, uuid.MaxAt(at))
+		}
+		wantFunction(t, c, "uuidv7_time", "uuid", ids, func(u uuid.UUID) time.Time {
+			at, _ := u.Timestamp()
+			return at.Local()
+		})
+		wantEqual(t, "a GUID's time", must(values[*time.Time](t, c, "SELECT idmint_uuidv7_time(?)", uuid.NewV4()))(t), []*time.Time{nil})
+	})
+}
+
+func TestPartitionByID(t *testing.T) {
+	c := withFunctions(t, format.LUSTID)
+	check(t, c.exec(t, `
+		CREATE TABLE orders (id bigint PRIMARY KEY) PARTITION BY RANGE (id);
+		CREATE TABLE other PARTITION OF orders DEFAULT;
+		CREATE TABLE january PARTITION OF orders
+			FOR VALUES FROM (idmint_lustid_min_at('2030-01-01Z')) TO (idmint_lustid_min_at('2030-02-01Z'))`))
+	february := idtest.T0.AddDate(0, 1, 0)
+	ids := []lustid.ID{lustid.MaxAt(idtest.T0.Add(-1)), lustid.MinAt(idtest.T0), lustid.MaxAt(february.Add(-1)), lustid.MinAt(february)}
+	insertAll(t, c, "INSERT INTO orders", ids)
+	wantEqual(t, "January", must(values[lustid.ID](t, c, "SELECT id FROM january ORDER BY id"))(t), ids[1:3])
+}

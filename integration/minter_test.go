@@ -1,0 +1,114 @@
+//go:build unix
+
+package integration
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/idmint/idmint"
+	"github.com/idmint/idmint/fleet"
+	"github.com/idmint/idmint/lustid"
+	"github.com/idmint/idmint/snowflake"
+)
+
+const (
+	chaosWindow     = time.Second
+	chaosWorkerBits = 4
+)
+
+// A batch is what a minter writes, in one write that is small enough to be atomic.
+type batch struct {
+	Stream uint64 // 0 for Snowflakes, 1 for LUSTIDs
+	IDs    [31]uint64
+}
+
+// runMinter makes ids of both formats until it is killed. Each line of its input is
+// a new skew for its clock, in nanoseconds.
+func runMinter(args []string) error {
+	var skew atomic.Int64
+	options := func(o fleet.Options) *fleet.Options {
+		o.Clock = func() time.Time { return time.Now().Add(time.Duration(skew.Load())) }
+		o.Window, o.Wait = chaosWindow, chaosWindow/2
+		o.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
+		return &o
+	}
+	failed := make(chan error)
+	go func() {
+		for {
+			var n int64
+			if _, err := fmt.Scanln(&n); err != nil {
+				failed <- err
+			}
+			skew.Store(n)
+		}
+	}()
+
+	ctx := context.Background()
+	store, err := openStore(ctx, args[0], args[1])
+	for ; err != nil; store, err = openStore(ctx, args[0], args[1]) {
+		time.Sleep(100 * time.Millisecond)
+	}
+	if args[0] == "file" {
+		store = forgetful{store}
+	}
+	go func() {
+		failed <- mint(0, func() (*fleet.Generator[snowflake.ID], error) {
+			layout := snowflake.Layout{TimeBits: 41, WorkerBits: chaosWorkerBits, SequenceBits: 12}
+			return fleet.Snowflake(ctx, store, "snowflakes", options(fleet.Options{Layout: layout}))
+		})
+	}()
+	go func() {
+		failed <- mint(1, func() (*fleet.Generator[lustid.ID], error) {
+			return fleet.LUSTID(ctx, store, "lustids", options(fleet.Options{WorkerBits: chaosWorkerBits}))
+		})
+	}()
+	return <-failed
+}
+
+// mint returns only for an error that the faults do not explain.
+func mint[T interface {
+	snowflake.ID | lustid.ID
+	String() string
+}](stream uint64, join func() (*fleet.Generator[T], error)) error {
+	var g *fleet.Generator[T]
+	b := batch{Stream: stream}
+	for ids := make([]T, len(b.IDs)); ; time.Sleep(time.Millisecond) {
+		var err error
+		if g == nil {
+			g, err = join()
+		}
+		if err == nil {
+			err = g.Fill(ids)
+		}
+		if err == nil {
+			for i, id := range ids {
+				b.IDs[i] = uint64(id)
+			}
+			err = binary.Write(os.Stdout, binary.LittleEndian, &b)
+		}
+		if errors.Is(err, fleet.ErrUnavailable) || errors.Is(err, fleet.ErrNoWorker) || errors.Is(err, idmint.ErrClockBackwards) {
+			time.Sleep(50 * time.Millisecond)
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// forgetful drops replies from a file store, which has no connection to put a proxy in.
+type forgetful struct{ fleet.Store }
+
+func (s forgetful) CompareAndSwap(ctx context.Context, namespace, key, old, value string) (bool, error) {
+	swapped, err := s.Store.CompareAndSwap(ctx, namespace, key, old, value)
+	if rand.N(5) == 0 {
+		return false, errors.New("the reply was dropped")
+	}
+	return swapped, err
+}

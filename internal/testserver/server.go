@@ -1,0 +1,173 @@
+//go:build unix
+
+// Package testserver runs throwaway servers for the integration tests and the
+// benchmarks: on loopback, on a free port, in a temporary folder, as root or a user.
+package testserver
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var errNotInstalled = errors.New("not installed")
+
+// Require ends a test if err is not nil. For a server that is not installed it skips
+// the test and says what to install, unless CI=true.
+func Require(t testing.TB, err error) {
+	t.Helper()
+	if errors.Is(err, errNotInstalled) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A Server is a running server.
+type Server struct {
+	Port int
+
+	dir   string
+	owner *syscall.Credential // set under root, which PostgreSQL refuses to run as
+	argv  []string
+	crash syscall.Signal // ends the server and its children without a clean shutdown
+	ready func() error
+	cmd   *exec.Cmd
+	ended chan error
+}
+
+// Addr returns the server's host and port.
+func (s *Server) Addr() string { return "127.0.0.1:" + strconv.Itoa(s.Port) }
+
+// find returns the path of a program, looking in the folders that match a pattern
+// before PATH.
+func find(program, debianPackage, folders string) (string, error) {
+	if matches, _ := filepath.Glob(filepath.Join(folders, program)); len(matches) > 0 {
+		return matches[len(matches)-1], nil
+	}
+	if path, err := exec.LookPath(program); err == nil {
+		return path, nil
+	}
+	return "", fmt.Errorf("%s is %w: apt-get install %s", program, errNotInstalled, debianPackage)
+}
+
+func freePort() (int, error) {
+	l, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return 0, err
+	}
+	_, port, _ := net.SplitHostPort(l.Addr().String())
+	n, err := strconv.Atoi(port)
+	return n, errors.Join(err, l.Close())
+}
+
+// launch gives a new Server a port and a folder, lets setUp fill in the rest, and starts it.
+func launch(setUp func(s *Server) error) (*Server, error) {
+	s := &Server{crash: syscall.SIGKILL}
+	s.ready = s.listening
+	var err error
+	if s.dir, err = os.MkdirTemp("", "idmint-"); err != nil {
+		return nil, err
+	}
+	s.Port, err = freePort()
+	for _, step := range []func() error{s.disown, func() error { return setUp(s) }, s.Start} {
+		if err == nil {
+			err = step()
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) disown() error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	u, err := user.Lookup("nobody")
+	if err != nil {
+		return err
+	}
+	s.owner = &syscall.Credential{}
+	if _, err := fmt.Sscan(u.Uid+" "+u.Gid, &s.owner.Uid, &s.owner.Gid); err != nil {
+		return err
+	}
+	return os.Chown(s.dir, int(s.owner.Uid), int(s.owner.Gid))
+}
+
+func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s *Server) command(argv ...string) *exec.Cmd {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = s.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TMPDIR=" + s.dir}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.owner}
+	EndWithParent(cmd.SysProcAttr, s.crash)
+	return cmd
+}
+
+func (s *Server) run(argv ...string) error {
+	if out, err := s.command(argv...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", argv[0], err, out)
+	}
+	return nil
+}
+
+func (s *Server) listening() error {
+	conn, err := net.Dial("tcp", s.Addr())
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}
+
+// Start starts a server that was killed, on the same port and data, and waits until
+// it answers.
+func (s *Server) Start() error {
+	log, err := os.Create(s.path("log"))
+	if err != nil {
+		return err
+	}
+	cmd := s.command(s.argv...)
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
+		return err
+	}
+	s.cmd, s.ended = cmd, make(chan error, 1)
+	go func() { s.ended <- cmd.Wait() }()
+
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if err = s.ready(); err == nil {
+			return nil
+		}
+		if len(s.ended) > 0 || time.Now().After(deadline) {
+			out, _ := os.ReadFile(log.Name())
+			return fmt.Errorf("%s did not start: %w\n%s", s.argv[0], err, out)
+		}
+	}
+}
+
+// Kill ends the server as a crash would.
+func (s *Server) Kill() {
+	if s.cmd != nil {
+		_ = s.cmd.Process.Signal(s.crash) // it may have ended already
+		<-s.ended
+		s.cmd = nil
+	}
+}
+
+// Close ends the server and removes its data.
+func (s *Server) Close() error {
+	s.Kill()
+	return os.RemoveAll(s.dir)
+}
