@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,9 +25,9 @@ func TestSimulationCatchesBrokenRules(t *testing.T) {
 			if strings.Count(source, m.sound) != 1 {
 				t.Fatalf("%s no longer has %q exactly once", m.file, m.sound)
 			}
-			mutant, overlay := filepath.Join(t.TempDir(), m.file), filepath.Join(t.TempDir(), "overlay.json")
+			mutant := filepath.Join(t.TempDir(), m.file)
 			check(t, os.WriteFile(mutant, []byte(strings.Replace(source, m.sound, m.broken, 1)), 0o600))
-			check(t, os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{"Replace": {original: mutant}}))(t), 0o600))
+			overlay := overlayFile(t, map[string]string{original: mutant})
 
 			cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-run", "TestSimulation", ".", "-duplicates-only")
 			cmd.Dir = filepath.Dir(original)

@@ -1,0 +1,134 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/idmint/idmint/internal/idtest"
+)
+
+// command returns a run of idmint, which TestMain has put on the PATH.
+func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *strings.Builder) {
+	cmd, stderr = exec.CommandContext(t.Context(), "idmint", args...), &strings.Builder{}
+	cmd.Stderr = stderr
+	return cmd, stderr
+}
+
+func start(t *testing.T, cmd *exec.Cmd) {
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEndingEarlyReleasesTheLease(t *testing.T) {
+	for name, c := range map[string]struct {
+		end    func(cmd *exec.Cmd, stdout io.Closer) error
+		status int
+	}{
+		"closed pipe":                    {func(_ *exec.Cmd, stdout io.Closer) error { return stdout.Close() }, 0},
+		"Ctrl-C, with the reader asleep": {func(cmd *exec.Cmd, _ io.Closer) error { return cmd.Process.Signal(os.Interrupt) }, 130},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("IDMINT_STORE", t.TempDir())
+			cmd, stderr := command(t, "new", "snowflake", "-n", "1000000000000")
+			stdout := idtest.Must(cmd.StdoutPipe())
+			start(t, cmd)
+			idtest.Must(bufio.NewReader(stdout).ReadString('\n'))
+			leases := func() string {
+				cmd, _ := command(t, "workers")
+				return string(idtest.Must(cmd.Output()))
+			}
+			if got := leases(); !strings.Contains(got, " held ") {
+				t.Errorf("during the run:\n%s", got)
+			}
+			if err := c.end(cmd, stdout); err != nil {
+				t.Fatal(err)
+			}
+			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != c.status || stderr.Len() > 0 {
+				t.Errorf("it ended with %v and said %q", err, stderr)
+			}
+			if got := leases(); !strings.Contains(got, " free ") {
+				t.Errorf("after the run:\n%s", got)
+			}
+		})
+	}
+}
+
+func TestFullDisk(t *testing.T) {
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer full.Close()
+	for _, args := range []string{"new", "new -n 1000000000000", "inspect 1", "odds --rate 1", "schema postgres short --functions", "--help"} {
+		cmd, stderr := command(t, strings.Fields(args)...)
+		cmd.Stdout = full
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(stderr.String(), "no space") {
+			t.Errorf("%s ended with %v and said %q", args, err, stderr)
+		}
+	}
+}
+
+func TestParallelRunsShareAPipe(t *testing.T) {
+	t.Setenv("IDMINT_STORE", t.TempDir())
+	shell := exec.CommandContext(t.Context(), "sh", "-c", "for i in 1 2 3 4 5 6 7 8; do idmint new snowflake --layout 41/3/12 -n 50000 & done; wait")
+	seen := map[string]bool{}
+	for line := range strings.Lines(string(idtest.Must(shell.CombinedOutput()))) {
+		if len(line) != 12 || seen[line] {
+			t.Fatalf("%q is cut, or a repeat", line)
+		}
+		seen[line] = true
+	}
+	if len(seen) != 400_000 {
+		t.Errorf("%d ids", len(seen))
+	}
+}
+
+func TestAnswersBeforeTheInputEnds(t *testing.T) {
+	cmd, _ := command(t, "convert", "--to", "int")
+	stdin, stdout := idtest.Must(cmd.StdinPipe()), idtest.Must(cmd.StdoutPipe())
+	start(t, cmd)
+	idtest.Must(io.WriteString(stdin, "000000000G8\r\n"))
+	if got, err := bufio.NewReader(stdout).ReadString('\n'); got != "1000\n" || stdin.Close() != nil || cmd.Wait() != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestControlCharactersAreEscaped(t *testing.T) {
+	const nasty = "\x1b[2J\u009b\x9b\x7f\a\u202eabc"
+	for _, args := range [][]string{
+		{"inspect"}, {"inspect", "--json"}, {"backfill", "short"}, {nasty}, {"new", nasty}, {"new", "--" + nasty},
+		{"new", "-n", nasty}, {"workers", "--store", nasty}, {"range", "short", "--from", "now", "--sql", nasty},
+	} {
+		cmd, stderr := command(t, args...)
+		cmd.Stdin = strings.NewReader(nasty + "\n" + strings.Repeat(nasty, 1e5))
+		stdout, err := cmd.Output()
+		out := string(stdout) + stderr.String()
+		if err == nil || len(out) > 2000 || strings.Contains(out, "\x9b") ||
+			strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
+			t.Errorf("%q ended with %v and wrote %.2000q", args, err, out)
+		}
+	}
+}
+
+// The program script, of util-linux, gives a command a terminal.
+func TestOnATerminal(t *testing.T) {
+	t.Setenv("TERM", "xterm")
+	for noColour, wantColour := range map[string]bool{"": true, "1": false} {
+		t.Setenv("NO_COLOR", noColour)
+		out, err := exec.CommandContext(t.Context(), "script", "-qec", "idmint inspect 00e3f1a2b4c5d6e7", "/dev/null").Output()
+		if err != nil {
+			t.Skip("no terminal to be had: ", err)
+		}
+		if !strings.Contains(string(out), "│time") || strings.Contains(string(out), "\x1b[") != wantColour {
+			t.Errorf("with NO_COLOR=%q: %q", noColour, out)
+		}
+	}
+}

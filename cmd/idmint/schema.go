@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/catalog"
+	"github.com/idmint/idmint/internal/schema"
+)
+
+func (a *app) schemaCommand() *cobra.Command {
+	var (
+		t         target
+		storage   = schema.Native
+		name      string
+		functions bool
+		databases = []schema.Database{schema.Postgres, schema.MySQL, schema.SQLite}
+	)
+	cmd := &cobra.Command{
+		Use:   "schema postgres|mysql|sqlite KIND",
+		Short: "Give the column definition for a kind",
+		Long: `Give the definition of a primary key for a kind. That for mysql serves MariaDB too.
+
+With --functions, give instead the PostgreSQL functions that convert the kind's text,
+tell an id's time, and give a time's lowest id.`,
+		Example: `  idmint schema postgres lustid
+  idmint schema mysql short --storage text
+  idmint schema postgres lustid --functions | psql`,
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: completeArgs(asStrings(databases), kindNames(false)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			aliases := map[string]string{"postgresql": "postgres", "mariadb": "mysql"}
+			database, err := oneOf("database", cmp.Or(aliases[args[0]], args[0]), databases...)
+			if err := cmp.Or(err,
+				t.resolve(cmd, args[1]),
+				checkColumn("column", name),
+				onlyFor(cmd, database == schema.Postgres, "postgres", "functions"),
+				onlyFor(cmd, t.kind != catalog.GUID, "the kinds that hold a time", "functions"),
+				onlyFor(cmd, storage == schema.Native, "--storage native", "functions"),
+				onlyFor(cmd, storage == schema.Text, "--storage text", "prefix"),
+			); err != nil {
+				return err
+			}
+			if functions {
+				return schema.WriteFunctions(a.out, &t.format)
+			}
+			column := schema.Column{Database: database, Kind: t.kind, Storage: storage, Prefix: t.prefix}
+			a.out.Printf("%s\n", column.Definition(name, "NOT NULL PRIMARY KEY"))
+			return nil
+		},
+	}
+	choiceFlag(cmd, &storage, "storage", "the id type's own column, or that of column.Text or column.Binary", schema.Native, schema.Text, schema.Binary)
+	cmd.Flags().StringVar(&name, "column", "id", "the column's `name`")
+	cmd.Flags().StringVar(&t.prefix, "prefix", "", "with --storage text, the `prefix` of a typed id")
+	cmd.Flags().BoolVar(&functions, "functions", false, "give the PostgreSQL functions")
+	t.add(cmd)
+	return cmd
+}
