@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/idmint/idmint/internal/codec"
 )
@@ -29,7 +30,12 @@ type UUID [16]byte
 // Anything else is [github.com/idmint/idmint.ErrSyntax].
 func Parse(s string) (UUID, error) { return parse(s) }
 
-func parse[S codec.Text](s S) (UUID, error) { return codec.ParseUUID(name, s) }
+func parse[S codec.Text](s S) (u UUID, err error) {
+	hi, lo, err := codec.ParseUUID(name, s)
+	binary.BigEndian.PutUint64(u[:8], hi)
+	binary.BigEndian.PutUint64(u[8:], lo)
+	return u, err
+}
 
 // MustParse is like [Parse] but panics on an error. It is for constants and tests.
 func MustParse(s string) UUID { return codec.Must(Parse(s)) }
@@ -46,9 +52,9 @@ func (u UUID) IsZero() bool { return u == UUID{} }
 
 // String returns the dashed form, in lower case.
 func (u UUID) String() string {
-	var buf [codec.UUIDLen]byte
-	codec.PutUUID(&buf, (*[16]byte)(&u))
-	return string(buf[:])
+	buf := new([codec.UUIDLen]byte)
+	codec.PutUUID(buf, (*[16]byte)(&u))
+	return unsafe.String(&buf[0], len(buf)) // nothing else refers to buf, so it needs no copy
 }
 
 // Hex returns 32 lowercase hex digits, as a generator's Generate does.

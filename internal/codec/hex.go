@@ -43,6 +43,12 @@ func load4[S Text](s S, i int) uint64 {
 	return uint64(uint32(s[0])<<24 | uint32(s[1])<<16 | uint32(s[2])<<8 | uint32(s[3]))
 }
 
+func load8[S Text](s S, i int) uint64 {
+	s = s[i : i+8]
+	return uint64(s[0])<<56 | uint64(s[1])<<48 | uint64(s[2])<<40 | uint64(s[3])<<32 |
+		uint64(s[4])<<24 | uint64(s[5])<<16 | uint64(s[6])<<8 | uint64(s[7])
+}
+
 // AppendHex appends v as 16 lowercase digits.
 func AppendHex(dst []byte, v uint64) []byte {
 	dst = binary.BigEndian.AppendUint64(dst, toHex(uint32(v>>32)))
@@ -60,8 +66,8 @@ func ParseHex[S Text](name string, s S) (uint64, error) {
 	if len(s) != 16 {
 		return 0, LengthError(name, s, "16")
 	}
-	hi, bad1 := fromHex(load4(s, 0)<<32 | load4(s, 4))
-	lo, bad2 := fromHex(load4(s, 8)<<32 | load4(s, 12))
+	hi, bad1 := fromHex(load8(s, 0))
+	lo, bad2 := fromHex(load8(s, 8))
 	if (bad1|bad2)&highBits != 0 {
 		return 0, checkDigits(&hexDigits, name, s, 0, 16)
 	}

@@ -1,10 +1,8 @@
 package codec
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // RadixLen is the length of a 64-bit value in Base62 or Base58.
@@ -14,11 +12,10 @@ var (
 	base62 = newAlphabet("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "a Base62 digit")
 	base58 = newAlphabet("123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz", "a Base58 digit")
 
-	// base62Pairs holds every two-digit number, first digit in the low byte. Its
-	// length is a power of two so that a mask can stand in for a bounds check.
-	base62Pairs = func() (pairs [4096]uint16) {
+	// base62Pairs holds every two-digit number.
+	base62Pairs = func() (pairs [4096][2]byte) {
 		for i := range 62 * 62 {
-			pairs[i] = uint16(base62.digits[i/62]) | uint16(base62.digits[i%62])<<8
+			pairs[i] = [2]byte{base62.digits[i/62], base62.digits[i%62]}
 		}
 		return pairs
 	}()
@@ -26,17 +23,28 @@ var (
 
 // AppendBase62 appends v as 11 digits.
 func AppendBase62(dst []byte, v uint64) []byte {
-	// The five divisions depend on v alone, so they run side by side.
-	const p = 62 * 62
-	q1, q2, q3, q4, q5 := v/p, v/(p*p), v/(p*p*p), v/(p*p*p*p), v/(p*p*p*p*p)
-	pair := func(n uint64) uint64 { return uint64(base62Pairs[n&4095]) }
+	dst = append(dst, "00000000000"...)
+	out := (*[RadixLen]byte)(dst[len(dst)-RadixLen:])
 
-	n := len(dst)
-	dst = slices.Grow(dst, RadixLen)[:n+RadixLen]
-	out := (*[RadixLen]byte)(dst[n:])
-	binary.LittleEndian.PutUint32(out[:], uint32(pair(q5)>>8|pair(q4-q5*p)<<8))
-	binary.LittleEndian.PutUint64(out[3:], pair(q3-q4*p)|pair(q2-q3*p)<<16|pair(q1-q2*p)<<32|pair(v-q1*p)<<48)
+	// Two wide divisions leave groups of three, four and four digits.
+	const four = 62 * 62 * 62 * 62
+	top, rest := v/(four*four), v/four
+	high, low := splitPairs(top)
+	out[0] = base62Pairs[high][1]
+	*(*[2]byte)(out[1:]) = base62Pairs[low]
+	high, low = splitPairs(rest - top*four)
+	*(*[2]byte)(out[3:]), *(*[2]byte)(out[5:]) = base62Pairs[high], base62Pairs[low]
+	high, low = splitPairs(v - rest*four)
+	*(*[2]byte)(out[7:]), *(*[2]byte)(out[9:]) = base62Pairs[high], base62Pairs[low]
 	return dst
+}
+
+// splitPairs divides v, which is below 62^4, by 62^2. The masks spare the caller its
+// bounds checks.
+func splitPairs(v uint64) (high, low uint64) {
+	const pair = 62 * 62
+	high = v * (1<<36/pair + 1) >> 36
+	return high & 4095, (v - high*pair) & 4095
 }
 
 // Base62 returns v as 11 digits.

@@ -21,39 +21,40 @@ func PutUUID(out *[UUIDLen]byte, u *[16]byte) {
 	out[8], out[13], out[18], out[23] = '-', '-', '-', '-'
 }
 
-// ParseUUID decodes a UUID that is dashed, bare, dashed in braces or a URN.
-func ParseUUID[S Text](name string, s S) (u [16]byte, err error) {
+// ParseUUID decodes a UUID that is dashed, bare, dashed in braces or a URN. It returns
+// halves because they stay in registers, where an array would be copied at each return.
+func ParseUUID[S Text](name string, s S) (hi, lo uint64, err error) {
 	const urn = "urn:uuid:"
 	at := 0
 	switch len(s) {
 	case 32, UUIDLen:
 	case UUIDLen + 2:
 		if at = 1; s[0] != '{' {
-			return u, CharError(name, s, 0, "'{'")
+			return 0, 0, CharError(name, s, 0, "'{'")
 		}
 		if s[UUIDLen+1] != '}' {
-			return u, CharError(name, s, UUIDLen+1, "'}'")
+			return 0, 0, CharError(name, s, UUIDLen+1, "'}'")
 		}
 	case UUIDLen + len(urn):
 		at = len(urn)
 		for i := range at {
 			if c := s[i]; c != urn[i] && (urn[i] == ':' || c != urn[i]-'a'+'A') {
-				return u, CharError(name, s, i, "part of "+strconv.Quote(urn))
+				return 0, 0, CharError(name, s, i, "part of "+strconv.Quote(urn))
 			}
 		}
 	default:
-		return u, LengthError(name, s, "36, or 32 without dashes, 38 in braces, 45 as a URN")
+		return 0, 0, LengthError(name, s, "36, or 32 without dashes, 38 in braces, 45 as a URN")
 	}
 
 	var w0, w1, w2, w3 uint64
 	dashes := true
 	if len(s) == 32 {
-		w0, w1 = load4(s, 0)<<32|load4(s, 4), load4(s, 8)<<32|load4(s, 12)
-		w2, w3 = load4(s, 16)<<32|load4(s, 20), load4(s, 24)<<32|load4(s, 28)
+		w0, w1 = load8(s, 0), load8(s, 8)
+		w2, w3 = load8(s, 16), load8(s, 24)
 	} else {
 		t := s[at:][:UUIDLen]
-		w0, w1 = load4(t, 0)<<32|load4(t, 4), load4(t, 9)<<32|load4(t, 14)
-		w2, w3 = load4(t, 19)<<32|load4(t, 24), load4(t, 28)<<32|load4(t, 32)
+		w0, w1 = load8(t, 0), load4(t, 9)<<32|load4(t, 14)
+		w2, w3 = load4(t, 19)<<32|load4(t, 24), load8(t, 28)
 		dashes = t[8] == '-' && t[13] == '-' && t[18] == '-' && t[23] == '-'
 	}
 	v0, bad0 := fromHex(w0)
@@ -61,11 +62,9 @@ func ParseUUID[S Text](name string, s S) (u [16]byte, err error) {
 	v2, bad2 := fromHex(w2)
 	v3, bad3 := fromHex(w3)
 	if !dashes || (bad0|bad1|bad2|bad3)&highBits != 0 {
-		return u, uuidError(name, s, at)
+		return 0, 0, uuidError(name, s, at)
 	}
-	binary.BigEndian.PutUint64(u[:8], v0<<32|v1)
-	binary.BigEndian.PutUint64(u[8:], v2<<32|v3)
-	return u, nil
+	return v0<<32 | v1, v2<<32 | v3, nil
 }
 
 // uuidError names the first wrong byte of the UUID that starts at s[at].

@@ -126,6 +126,13 @@ type Slot struct {
 // randomStep, in place of a number of counters, stands for a random 1 to 8.
 const randomStep = 0
 
+func (e *Engine) resolve(n uint64) uint64 {
+	if n == randomStep {
+		return step(e.next.Load(), e.key.Load()) // stale values are as good as any
+	}
+	return n
+}
+
 // Take reserves n consecutive counters, of which at least the first is valid.
 func (e *Engine) Take(n uint64) (Slot, error) {
 	if e.tickMs == 0 {
@@ -135,7 +142,7 @@ func (e *Engine) Take(n uint64) (Slot, error) {
 	tick := e.tick.Load()
 	left := (tick+1)*e.tickMs - 1 - ms
 	if uint64(left) < e.spanMs {
-		if s, ok := e.claim(tick, n); ok {
+		if s, ok := e.claim(tick, e.resolve(n)); ok {
 			return s, nil
 		}
 	} else if now := ms / e.tickMs; left < 0 && now < e.cfg.Format.MaxTick() && e.eldest.Load() == nobody {
@@ -154,9 +161,6 @@ func (e *Engine) Take(n uint64) (Slot, error) {
 // same tick, belongs to that tick, and so do the base and key loaded after it.
 // An add that lands in a later tick only leaves a gap there.
 func (e *Engine) claim(tick int64, n uint64) (Slot, bool) {
-	if n == randomStep {
-		n = 1 + e.Random()&7
-	}
 	counter := e.next.Add(n) - n
 	s := Slot{Tick: tick, Counter: counter, Key: e.key.Load(), base: e.base.Load()}
 	return s, counter <= e.maxCounter && e.tick.Load() == tick
@@ -196,7 +200,7 @@ func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
 		s.Counter = key & e.maxCounter
 	}
 	if n == randomStep {
-		n = 1 + key>>61
+		n = step(s.Counter, key)
 	}
 	e.next.Store(usedUp)
 	e.tick.Store(tick)

@@ -70,6 +70,14 @@ func (s *seededSource) uint64() uint64 {
 	return s.stream.Uint64()
 }
 
+// step returns the distance, 1 to 8, from a counter to the next. It is a hash under
+// the tick's key, because ChaCha8 would cost a third of the call for these three bits,
+// and they guard nothing: any two ids give away roughly how many lie between them.
+func step(counter, key uint64) uint64 {
+	x := (counter ^ key) * 0x9e3779b97f4a7c15
+	return 1 + (x^x>>32^key)*0xd6e8feb86659fd93>>61
+}
+
 // shuffle is a permutation of the 22-bit numbers, chosen by key. The key's low
 // bits start the counter at a random place; the rest key four rounds, each of
 // which is invertible: an addition, an odd multiplier and a shifted xor.

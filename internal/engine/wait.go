@@ -73,6 +73,7 @@ func (e *Engine) takeSlowly(n uint64) (Slot, error) {
 // claimSurely is claim, but does not mistake a tick that is being opened for
 // one that is used up.
 func (e *Engine) claimSurely(tick int64, n uint64) (Slot, bool) {
+	n = e.resolve(n)
 	if s, ok := e.claim(tick, n); ok {
 		return s, true
 	}
