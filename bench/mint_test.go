@@ -1,0 +1,161 @@
+package bench
+
+import (
+	"crypto/rand"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	bwmarrin "github.com/bwmarrin/snowflake"
+	gofrs "github.com/gofrs/uuid/v5"
+	google "github.com/google/uuid"
+	"github.com/oklog/ulid/v2"
+	"github.com/rs/xid"
+	"github.com/segmentio/ksuid"
+	"github.com/sony/sonyflake"
+
+	"github.com/idmint/idmint/internal/idtest"
+	"github.com/idmint/idmint/lustid"
+	"github.com/idmint/idmint/short"
+	"github.com/idmint/idmint/snowflake"
+	"github.com/idmint/idmint/uuid"
+)
+
+// A subject is one call to measure. Its result is a byte that depends on the id, so
+// that no work can be optimised away.
+type subject struct {
+	name string
+	call func() byte
+}
+
+// newerPeers are those that need a newer Go than the module does.
+var newerPeers []subject
+
+// wide is a layout with more sequence numbers than a generator can use.
+var wide = snowflake.Layout{TimeBits: 41, WorkerBits: 2, SequenceBits: 20}
+
+func subjects() []subject {
+	var counter atomic.Uint64
+	flakes := idtest.Must(snowflake.NewGenerator(1, nil))
+	wideFlakes := idtest.Must(snowflake.NewGenerator(1, &snowflake.Options{Layout: wide}))
+	node := idtest.Must(bwmarrin.NewNode(1))
+	sony := sonyflake.NewSonyflake(sonyflake.Settings{MachineID: func() (uint16, error) { return 1, nil }})
+	return append([]subject{
+		{"lustid.New", func() byte { return byte(lustid.New()) }},
+		{"xid.New", func() byte { return xid.New()[11] }},
+		{"short.New", func() byte { return byte(short.New()) }},
+		{"uuid.NewV7", func() byte { return uuid.NewV7()[15] }},
+		{"google.NewV7", func() byte { return idtest.Must(google.NewV7())[15] }},
+		{"google.NewV7-pool", func() byte { return idtest.Must(google.NewV7())[15] }},
+		{"gofrs.NewV7", func() byte { return idtest.Must(gofrs.NewV7())[15] }},
+		{"ulid.Make", func() byte { return ulid.Make()[15] }},
+		{"ksuid.New", func() byte { return ksuid.New()[19] }},
+		{"uuid.NewV4", func() byte { return uuid.NewV4()[15] }},
+		{"floor.crypto-rand", func() byte {
+			var b [16]byte
+			_, _ = rand.Read(b[:])
+			return b[15]
+		}},
+		{"google.New", func() byte { return google.New()[15] }},
+		{"google.New-pool", func() byte { return google.New()[15] }},
+		{"gofrs.NewV4", func() byte { return idtest.Must(gofrs.NewV4())[15] }},
+		{"snowflake.Next", func() byte { return byte(idtest.Must(flakes.Next())) }},
+		{"snowflake.Next-wide", func() byte { return byte(idtest.Must(wideFlakes.Next())) }},
+		{"bwmarrin.Generate", func() byte { return byte(node.Generate()) }},
+		{"sonyflake.NextID", func() byte { return byte(idtest.Must(sony.NextID())) }},
+		{"floor.time.Now", func() byte { return byte(time.Now().Nanosecond()) }},
+		{"floor.atomic-add", func() byte { return byte(counter.Add(1)) }},
+	}, newerPeers...)
+}
+
+// each runs measure for the named subjects, or for all.
+func each(b *testing.B, measure func(*testing.B, subject), names ...string) {
+	for _, s := range subjects() {
+		if len(names) == 0 || slices.Contains(names, s.name) {
+			b.Run(s.name, func(b *testing.B) {
+				if strings.HasSuffix(s.name, "-pool") {
+					google.EnableRandPool()
+					defer google.DisableRandPool()
+				}
+				b.ReportAllocs()
+				measure(b, s)
+			})
+		}
+	}
+}
+
+func fromAllGoroutines(b *testing.B, s subject) {
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			s.call()
+		}
+	})
+}
+
+func BenchmarkMint(b *testing.B) { each(b, fromAllGoroutines) }
+
+var timed = []string{"lustid.New", "short.New", "uuid.NewV7", "snowflake.Next", "xid.New", "google.NewV7", "floor.atomic-add"}
+
+func timeOf(s subject) time.Duration {
+	start := time.Now()
+	s.call()
+	return time.Since(start)
+}
+
+// BenchmarkOnePerTick gives the median of calls that each find a new tick. Like the
+// floor's, it includes reading the timer.
+func BenchmarkOnePerTick(b *testing.B) {
+	each(b, func(b *testing.B, s subject) {
+		times := make([]time.Duration, b.N)
+		for i := range times {
+			for start := time.Now(); time.Since(start) < 4100*time.Microsecond; { //nolint:revive // Sleeping would time the wake-up.
+			}
+			times[i] = timeOf(s)
+		}
+		slices.Sort(times)
+		b.ReportMetric(float64(times[b.N/2]), "ns/op")
+	}, timed...)
+}
+
+// BenchmarkLatency times every call while each CPU calls as fast as it can.
+func BenchmarkLatency(b *testing.B) {
+	each(b, func(b *testing.B, s subject) {
+		times := make([]time.Duration, b.N)
+		clear(times) // so that no page fault is timed
+		b.ResetTimer()
+		var wg sync.WaitGroup
+		for mine := range slices.Chunk(times, b.N/runtime.GOMAXPROCS(0)+1) {
+			wg.Go(func() {
+				for i := range mine {
+					mine[i] = timeOf(s)
+				}
+			})
+		}
+		wg.Wait()
+		b.StopTimer()
+		slices.Sort(times)
+		b.ReportMetric(float64(times[b.N-1-b.N/1000]), "p99.9-ns")
+		b.ReportMetric(float64(times[b.N-1]), "worst-ns")
+	}, timed...)
+}
+
+// BenchmarkFill gives the time for each id. A tick's room is random, so it runs for at
+// least 500 ticks, whatever -benchtime says.
+func BenchmarkFill(b *testing.B) {
+	b.Run("lustid", func(b *testing.B) {
+		g, ids := idtest.Must(lustid.NewGenerator(nil)), make([]lustid.ID, 4096)
+		b.ReportAllocs()
+		for b.Loop() {
+			for range 120_000 {
+				if err := g.Fill(ids); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+		b.ReportMetric(float64(b.Elapsed())/float64(b.N*120_000*len(ids)), "ns/op")
+	})
+}
