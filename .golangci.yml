@@ -29,7 +29,7 @@ linters:
     rules:
       # A deferred clean-up of something that was only read, or is thrown away.
       - linters: [errcheck]
-        source: 'defer (\w+\.Close|os\.RemoveAll)\('
+        source: 'defer ([\w.]+\.Close|os\.RemoveAll)\('
 
 formatters:
   enable:

@@ -126,7 +126,7 @@ func (a *app) streamLeased(t *target, count int64, flag storeFlag) error {
 	}
 	err = g.Close()
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // It failed because of the Close.
 		_ = a.out.Close() // the status already says that the output is incomplete
 		if err != nil {
 			a.out.Warn(err.Error())

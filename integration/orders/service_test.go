@@ -36,7 +36,10 @@ func call[T any](t *testing.T, url, body string, wantStatus int) (result T) {
 		method = http.MethodPost
 	}
 	r := idtest.Must(http.NewRequestWithContext(traceid.NewContext(t.Context(), "from-the-test"), method, url, strings.NewReader(body)))
-	reply := idtest.Must((&http.Client{Transport: traceid.Transport(nil, nil)}).Do(r))
+	reply, err := (&http.Client{Transport: traceid.Transport(nil, nil)}).Do(r)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer reply.Body.Close()
 	if reply.StatusCode != wantStatus || wantStatus < 300 && json.NewDecoder(reply.Body).Decode(&result) != nil {
 		t.Fatalf("%s %s: %s, want %d and JSON", method, url, reply.Status, wantStatus)

@@ -184,8 +184,9 @@ func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
 	if e.tick.Load() != last {
 		return Slot{}, overtaken, nil
 	}
-	worker, ok := e.cfg.Worker, true
+	worker := e.cfg.Worker
 	if e.cfg.Gate != nil {
+		var ok bool
 		if worker, ok = e.cfg.Gate.Admit(tick); !ok {
 			return Slot{}, refused, nil
 		}

@@ -130,7 +130,9 @@ func TestAGreedyGoroutineStarvesNobody(t *testing.T) {
 			var wg sync.WaitGroup
 			for range greedy {
 				wg.Go(func() {
-					for ids := make([]uint64, 5000); Fill(e, ids) == nil; {
+					ids := make([]uint64, 5000)
+					for err := error(nil); err == nil; {
+						err = Fill(e, ids)
 					}
 				})
 			}

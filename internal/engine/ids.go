@@ -36,11 +36,11 @@ func Fill[T Integer](e *Engine, dst []T) error {
 	for rest := dst; len(rest) > 0; {
 		// Ids go singly until a tick is open, since only then has the caller's
 		// Random been read, and through tick 0, where one id would be 0.
-		n, err := 0, error(nil)
+		n, err := 1, error(nil)
 		if e.Last() <= 0 {
 			var id uint64
 			id, err = e.Next()
-			rest[0], n = T(id), 1
+			rest[0] = T(id)
 		} else {
 			n, err = fillBatch(e, rest[:min(len(rest), Batch)])
 		}

@@ -42,7 +42,7 @@ type Server struct {
 	crash syscall.Signal // ends the server and its children without a clean shutdown
 	ready func() error
 	cmd   *exec.Cmd
-	ended chan error
+	ended chan struct{}
 }
 
 // Addr returns the server's host and port.
@@ -143,8 +143,11 @@ func (s *Server) Start() error {
 	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
 		return err
 	}
-	s.cmd, s.ended = cmd, make(chan error, 1)
-	go func() { s.ended <- cmd.Wait() }()
+	s.cmd, s.ended = cmd, make(chan struct{}, 1)
+	go func() {
+		_ = cmd.Wait() // the log says why it ended
+		s.ended <- struct{}{}
+	}()
 
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		if err = s.ready(); err == nil {
