@@ -25,8 +25,8 @@ var shared = V7Generator{engine.Lenient(format.UUIDv7)}
 // NewV7 returns a new version 7 UUID from a generator that the whole process
 // shares. It cannot fail: a clock before 1970 counts as standing still.
 func NewV7() UUID {
-	u, _ := shared.Next() // a lenient engine returns no error
-	return u
+	s, _ := shared.engine.Take(1) // a lenient engine returns no error
+	return v7(s.Tick, s.Counter, shared.tail(s))
 }
 
 // NewV7At returns a version 7 UUID for t, with 74 random bits. It touches no

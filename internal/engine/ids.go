@@ -34,16 +34,7 @@ func (e *Engine) Next() (uint64, error) {
 // Fill fills dst with the next ids of a 64-bit format, or with zeros if it fails.
 func Fill[T Integer](e *Engine, dst []T) error {
 	for rest := dst; len(rest) > 0; {
-		// Ids go singly until a tick is open, since only then has the caller's
-		// Random been read, and through tick 0, where one id would be 0.
-		n, err := 1, error(nil)
-		if e.Last() <= 0 {
-			var id uint64
-			id, err = e.Next()
-			rest[0] = T(id)
-		} else {
-			n, err = fillBatch(e, rest[:min(len(rest), Batch)])
-		}
+		n, err := fillBatch(e, rest[:min(len(rest), Batch)])
 		if err != nil {
 			clear(dst)
 			return err
@@ -55,6 +46,13 @@ func Fill[T Integer](e *Engine, dst []T) error {
 
 // fillBatch fills as much of dst as one tick has room for.
 func fillBatch[T Integer](e *Engine, dst []T) (int, error) {
+	// Ids go singly until a tick is open, since only then has the caller's Random
+	// been read, and through tick 0, where one id would be 0.
+	if e.Last() <= 0 {
+		id, err := e.Next()
+		dst[0] = T(id)
+		return 1, err
+	}
 	if e.cfg.Format.Style == format.Stepped {
 		return fillStepped(e, dst)
 	}

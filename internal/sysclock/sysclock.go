@@ -51,10 +51,12 @@ func SleepExactly(d time.Duration) {
 // round takes under 20 ns, so the count ends the wait even on a stopped clock.
 func yield(d time.Duration) {
 	start := Now()
-	for range d/20 + 1 {
+	for round := range d/20 + 1 {
 		if Now().Sub(start).Abs() >= d {
 			return
 		}
-		runtime.Gosched()
+		if round%64 == 0 { // any more often, and two spinners fight over the scheduler's lock
+			runtime.Gosched()
+		}
 	}
 }
