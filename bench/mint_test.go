@@ -2,6 +2,7 @@ package bench
 
 import (
 	"crypto/rand"
+	mathrand "math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -106,19 +107,28 @@ func timeOf(s subject) time.Duration {
 	return time.Since(start)
 }
 
-// BenchmarkOnePerTick gives the median of calls that each find a new tick. Like the
-// floor's, it includes reading the timer.
+// BenchmarkOnePerTick gives the medians of calls that each find a new tick. They depend
+// on the state of the caches, so the subjects take turns, in random order. Like the
+// floor's, each figure includes reading the timer.
 func BenchmarkOnePerTick(b *testing.B) {
-	each(b, func(b *testing.B, s subject) {
-		times := make([]time.Duration, b.N)
-		for i := range times {
-			for start := time.Now(); time.Since(start) < 4100*time.Microsecond; { //nolint:revive // Sleeping would time the wake-up.
+	const turns = 25
+	all, times := subjects(), map[string][]time.Duration{}
+	for b.Loop() {
+		for range turns {
+			for _, i := range mathrand.Perm(len(all)) {
+				if s := all[i]; slices.Contains(timed, s.name) {
+					for start := time.Now(); time.Since(start) < 4100*time.Microsecond; { //nolint:revive // Sleeping would time the wake-up.
+					}
+					took := timeOf(s)
+					times[s.name] = append(times[s.name], took)
+				}
 			}
-			times[i] = timeOf(s)
 		}
-		slices.Sort(times)
-		b.ReportMetric(float64(times[b.N/2]), "ns/op")
-	}, timed...)
+	}
+	for name, all := range times {
+		slices.Sort(all)
+		b.ReportMetric(float64(all[len(all)/2]), name+"-ns")
+	}
 }
 
 // BenchmarkLatency times every call while each CPU calls as fast as it can.
@@ -144,18 +154,23 @@ func BenchmarkLatency(b *testing.B) {
 }
 
 // BenchmarkFill gives the time for each id. A tick's room is random, so it runs for at
-// least 500 ticks, whatever -benchtime says.
+// least 130 ticks, whatever -benchtime says.
 func BenchmarkFill(b *testing.B) {
 	b.Run("lustid", func(b *testing.B) {
 		g, ids := idtest.Must(lustid.NewGenerator(nil)), make([]lustid.ID, 4096)
-		b.ReportAllocs()
-		for b.Loop() {
-			for range 120_000 {
-				if err := g.Fill(ids); err != nil {
-					b.Fatal(err)
-				}
+		fill := func() {
+			if err := g.Fill(ids); err != nil {
+				b.Fatal(err)
 			}
 		}
-		b.ReportMetric(float64(b.Elapsed())/float64(b.N*120_000*len(ids)), "ns/op")
+		const calls = 30_000
+		b.ReportAllocs()
+		for b.Loop() {
+			for range calls {
+				fill()
+			}
+		}
+		b.ReportMetric(float64(b.Elapsed())/float64(b.N*calls*len(ids)), "ns/op")
+		b.ReportMetric(testing.AllocsPerRun(100, fill), "allocs/op")
 	})
 }

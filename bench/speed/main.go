@@ -18,7 +18,7 @@ import (
 )
 
 func main() {
-	rounds := flag.Int("rounds", 10, "how many times to run every benchmark")
+	rounds := flag.Int("rounds", 25, "how many times to run every benchmark")
 	flag.Parse()
 	if err := run(*rounds); err != nil {
 		log.Fatal(err)
@@ -33,7 +33,7 @@ func run(rounds int) error {
 		if round == 0 {
 			pattern += "|Join" // slow to set up, and its result is a count
 		}
-		cmd := exec.Command("go", "test", "-run", "^$", "-bench", pattern, "-cpu", "1,2", "-benchtime", "250ms")
+		cmd := exec.Command("go", "test", "-run", "^$", "-bench", pattern, "-cpu", "1,2", "-benchtime", "80ms")
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("%w: %s", err, out)
@@ -97,16 +97,22 @@ func parse(raw []byte) (*results, error) {
 			if v.OrigUnit != "" { // undo the change from nanoseconds to seconds
 				k.unit, value = v.OrigUnit, v.OrigValue
 			}
+			if subject, ok := strings.CutSuffix(k.unit, "-ns"); ok && name == "OnePerTick" {
+				k.name, k.unit = name+"/"+subject, "ns/op"
+			}
 			r.samples[k] = append(r.samples[k], value)
 		}
 	}
 	return r, reader.Err()
 }
 
-// summary returns the median and its 95% confidence interval, as benchstat computes them.
+// summarise returns the median and its 95% confidence interval, as benchstat computes them.
+func summarise(values []float64) benchmath.Summary {
+	return benchmath.AssumeNothing.Summary(benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds), 0.95)
+}
+
 func (r *results) summary(name string, cpus int, unit string) benchmath.Summary {
-	sample := benchmath.NewSample(slices.Clone(r.samples[key{name, cpus, unit}]), &benchmath.DefaultThresholds)
-	return benchmath.AssumeNothing.Summary(sample, 0.95)
+	return summarise(r.samples[key{name, cpus, unit}])
 }
 
 func (r *results) ns(name string, cpus int) float64 { return r.summary(name, cpus, "ns/op").Center }

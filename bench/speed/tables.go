@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -39,21 +39,24 @@ var targets = []target{
 	{"A leased LUSTID against an unleased one", "Lease/lustid.leased", []string{"Lease/lustid.unleased"}, 0, [2]float64{1 / 1.2, 1 / 1.2}},
 }
 
+// ratio returns the median of the rounds' ratios, which a drift in the machine's speed
+// disturbs less than it would the ratio of the medians.
 func (r *results) ratio(t target, cpus int) string {
-	theirs := t.ns
-	if theirs == 0 {
-		theirs = math.Inf(1)
+	ratios := slices.Clone(r.samples[key{t.ours, cpus, "ns/op"}])
+	theirs := slices.Repeat([]float64{t.ns}, len(ratios))
+	if peers := slices.DeleteFunc(slices.Clone(t.peers), func(p string) bool { return r.samples[key{p, cpus, "ns/op"}] == nil }); len(peers) > 0 {
+		fastest := slices.MinFunc(peers, func(a, b string) int { return cmp.Compare(r.ns(a, cpus), r.ns(b, cpus)) })
+		theirs = r.samples[key{fastest, cpus, "ns/op"}]
 	}
-	for _, peer := range t.peers {
-		if slices.Contains(r.names, peer) {
-			theirs = min(theirs, r.ns(peer, cpus))
-		}
+	for round := range ratios {
+		ratios[round] = theirs[round] / ratios[round]
 	}
-	ratio := theirs / r.ns(t.ours, cpus)
-	if ratio < t.least[cpus-1] {
-		return fmt.Sprintf("**%.3g×, missed**", ratio)
+	s := summarise(ratios)
+	cell := fmt.Sprintf("%.2f× ±%s", s.Center, s.PctRangeString())
+	if s.Center < t.least[cpus-1] {
+		return "**" + cell + ", missed**"
 	}
-	return fmt.Sprintf("%.3g×", ratio)
+	return cell
 }
 
 // group returns the benchmarks under a prefix, without it.

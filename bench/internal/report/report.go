@@ -33,7 +33,9 @@ func Machine() string {
 type Section struct{ strings.Builder }
 
 // Paragraph adds a paragraph.
-func (s *Section) Paragraph(format string, args ...any) { fmt.Fprintf(&s.Builder, "\n"+format+"\n", args...) }
+func (s *Section) Paragraph(format string, args ...any) {
+	fmt.Fprintf(&s.Builder, "\n"+format+"\n", args...)
+}
 
 // Table starts a table, whose first column is text and the rest figures.
 func (s *Section) Table(headings ...string) {
