@@ -23,8 +23,12 @@ var (
 
 // AppendBase62 appends v as 11 digits.
 func AppendBase62(dst []byte, v uint64) []byte {
-	dst = append(dst, "00000000000"...)
-	out := (*[RadixLen]byte)(dst[len(dst)-RadixLen:])
+	n := len(dst)
+	if cap(dst)-n < RadixLen {
+		dst = append(dst, "00000000000"...)
+	}
+	dst = dst[:n+RadixLen]
+	out := (*[RadixLen]byte)(dst[n:])
 
 	// Two wide divisions leave groups of three, four and four digits.
 	const four = 62 * 62 * 62 * 62
