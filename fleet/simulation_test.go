@@ -153,11 +153,17 @@ func (p *process) upTo(n float64) time.Duration {
 	return time.Duration(p.float() * n * float64(p.format.Tick))
 }
 
+func (p *process) pause() time.Duration {
+	d := p.upTo(3 * windowTicks)
+	p.pausedUntil.Store(time.Now().Add(d).UnixNano())
+	return d
+}
+
 // stall stops the calling goroutine while the process is paused. Any goroutine may
 // start a pause.
 func (p *process) stall() {
 	if p.chance(0.004) {
-		p.pausedUntil.Store(time.Now().Add(p.upTo(3 * windowTicks)).UnixNano())
+		p.pause()
 	}
 	time.Sleep(time.Until(time.Unix(0, p.pausedUntil.Load())))
 }
@@ -200,6 +206,14 @@ func (p *process) live(survivor bool) (finished bool) {
 			return false
 		case p.chance(0.02):
 			p.stepClock()
+		case p.chance(0.04):
+			// Idle through a pause and a renewal, so that the last tick used lies before
+			// a rival's, and then do something that reaches back.
+			time.Sleep(p.pause() + p.upTo(windowTicks))
+			if p.chance(0.5) {
+				return false
+			}
+			p.skew.Add(-int64(p.upTo(2 * windowTicks)))
 		case p.calm.Load():
 			p.skew.Store(0)
 		}

@@ -32,7 +32,7 @@ func TestSimulationCatchesBrokenRules(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-run", "TestSimulation", ".", "-duplicates-only")
 			cmd.Dir = filepath.Dir(original)
 			out, _ := cmd.CombinedOutput() // it should fail
-			if !strings.Contains(string(out), "duplicate: ") {
+			if t.Logf("%.200s", out); !strings.Contains(string(out), "duplicate: ") {
 				t.Errorf("the simulation found no duplicate:\n%s", out)
 			}
 		})
