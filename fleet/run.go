@@ -62,12 +62,12 @@ func (h *holder) join(ctx context.Context) error {
 // keep renews the grant until ctx ends.
 func (h *holder) keep(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; {
-		if base, next, err := h.position(); err == nil && h.dueIn(base, next) > 0 {
+		if ticks, err := h.untilDue(); err == nil && ticks > 0 {
 			if failures > 0 { // a clock that was wrong has been put right
 				failures = 0
 				h.lease.update(func() { h.lease.err = nil })
 			}
-			sleep(ctx, time.Duration(min(h.dueIn(base, next), h.window))*h.format.Tick, h.lease.wake)
+			sleep(ctx, time.Duration(min(ticks, h.window))*h.format.Tick, h.lease.wake)
 			continue
 		}
 		switch err := h.renew(ctx); {
@@ -87,13 +87,22 @@ func (h *holder) keep(ctx context.Context) {
 	}
 }
 
+// untilDue is dueIn, from the clock's present reading.
+func (h *holder) untilDue() (ticks int64, err error) {
+	base, next, err := h.position()
+	if err != nil {
+		return 0, err
+	}
+	return h.dueIn(base, next), nil
+}
+
 // renew is acquire, except that a grant which is already due again counts as a failure.
 func (h *holder) renew(ctx context.Context) error {
 	if err := h.acquire(ctx); err != nil {
 		return err
 	}
-	base, next, err := h.position()
-	if err == nil && h.dueIn(base, next) == 0 {
+	ticks, err := h.untilDue()
+	if err == nil && ticks == 0 {
 		return h.ledger.errorf(ErrUnavailable, "a window of %v is too short for this store, or the clock jumped", h.opts.Window)
 	}
 	return err

@@ -108,8 +108,8 @@ func (r *Reader) Agreed(s string, preferred Form, answer func(Reading) (string, 
 		return "", err
 	}
 	var (
-		answers, sources []string
-		kinds            = map[*Kind]bool{}
+		answers  []string
+		answered []Reading
 	)
 	for _, reading := range readings {
 		if reading.From != preferred && slices.ContainsFunc(readings, func(other Reading) bool {
@@ -119,8 +119,7 @@ func (r *Reader) Agreed(s string, preferred Form, answer func(Reading) (string, 
 		}
 		a, failure := answer(reading)
 		if err = cmp.Or(err, failure); failure == nil {
-			answers, sources = append(answers, a), append(sources, reading.Kind.Name+" as "+string(reading.From))
-			kinds[reading.Kind] = true
+			answers, answered = append(answers, a), append(answered, reading)
 		}
 	}
 	switch {
@@ -129,9 +128,17 @@ func (r *Reader) Agreed(s string, preferred Form, answer func(Reading) (string, 
 	case len(slices.Compact(answers)) == 1:
 		return answers[0], nil
 	}
-	flags := "--as"
-	if len(kinds) == 1 {
-		flags = "--from"
+	return "", ambiguous(s, answered)
+}
+
+// ambiguous lists readings that disagree, and names the flag that chooses among them.
+func ambiguous(s string, readings []Reading) error {
+	flag, sources := "--from", make([]string, len(readings))
+	for i, r := range readings {
+		sources[i] = r.Kind.Name + " as " + string(r.From)
+		if r.Kind != readings[0].Kind {
+			flag = "--as"
+		}
 	}
-	return "", fmt.Errorf("%s is ambiguous (%s); choose with %s", codec.Quote(s), strings.Join(sources, ", "), flags)
+	return fmt.Errorf("%s is ambiguous (%s); choose with %s", codec.Quote(s), strings.Join(sources, ", "), flag)
 }
