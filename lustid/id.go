@@ -21,7 +21,7 @@ const name = "lustid"
 // With [Options.WorkerBits], the worker takes the counter's top bits.
 type ID int64
 
-// CustomEpochMs is the epoch, 2026-01-01T00:00:00Z, in Unix milliseconds.
+// CustomEpochMs is the epoch, 2026-01-01T00:00:00Z, in Unix milliseconds: 1767225600000.
 const CustomEpochMs int64 = format.LUSTIDEpochMs
 
 // MaxID is the largest ID. Its tick is in May 2165.
