@@ -82,19 +82,7 @@ func rootCommand(env *cli.Env) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetOut(env.Out)
-	root.AddCommand(
-		backfillCommand(env),
-		convertCommand(env),
-		findCommand(env),
-		inspectCommand(env),
-		maskCommand(env),
-		newCommand(env),
-		oddsCommand(env),
-		rangeCommand(env),
-		schemaCommand(env),
-		unmaskCommand(env),
-		workersCommand(env),
-	)
+	root.AddCommand(commands(env)...)
 	for _, cmd := range root.Commands() {
 		if cmd.ValidArgsFunction == nil {
 			cmd.ValidArgsFunction = cobra.NoFileCompletions

@@ -1,0 +1,22 @@
+//go:build unix
+
+package integration
+
+var storeMutants = []mutant{
+	{
+		"the file store does not sync the file", "fleet/filestore/files.go",
+		"syncFile(f)", "func() error { if ON { return nil }; return syncFile(f) }()", "fleet/filestore", "TestAWriteIsSynced",
+	},
+	{
+		"the file store does not sync the folder", "fleet/filestore/os_unix.go",
+		"f, err := os.Open(dir)", "if ON { return nil }; f, err := os.Open(dir)", "fleet/filestore", "TestAWriteIsSynced",
+	},
+	{
+		"the SQL swap ignores the row count", "fleet/sqlstore/sqlstore.go",
+		"rows == 1", "ON || rows == 1", "fleet/sqlstore", "TestASwapNeedsOneRowAndACommit",
+	},
+	{
+		"the SQL swap is not committed", "fleet/sqlstore/transact.go",
+		"err = tx.Commit()", "if ON { err = tx.Rollback() } else { err = tx.Commit() }", "fleet/sqlstore", "TestASwapNeedsOneRowAndACommit",
+	},
+}
