@@ -39,6 +39,11 @@ type Options struct {
 	// that can each make about 228,000 ids a second.
 	WorkerBits int
 
+	// Create makes joining create the namespace if it does not exist. Set it for the
+	// first start only: with it, a mistyped name or the wrong store gives a new namespace,
+	// whose ids can clash with the real one's.
+	Create bool
+
 	// MustExist makes joining fail with [ErrNoNamespace] instead of creating the
 	// namespace. Set it after the first start. Otherwise a wiped store or a mistyped name
 	// looks like a new namespace, in which every worker is free.

@@ -40,7 +40,7 @@ func (h *holder) join(ctx context.Context) error {
 		return err // before a namespace is created for a layout that cannot work
 	}
 	// If a renewal created a namespace that was wiped, joiners who set MustExist would get in.
-	h.mayCreate = !h.opts.MustExist
+	h.mayCreate = h.opts.Create || !h.opts.MustExist
 	defer func() { h.mayCreate = false }()
 	var failingSince time.Time
 	for failures := 0; ; failures++ {
