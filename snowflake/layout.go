@@ -27,6 +27,11 @@ type Layout struct {
 	WorkerLast bool
 }
 
+// JavaScript returns a layout whose ids are below 2^53, so that a JavaScript number holds
+// them exactly. It has 64 workers, and each can make 64 ids a millisecond, or 64,000 a
+// second. Its ids run from 2020 until September 2089.
+func JavaScript() Layout { return inMilliseconds(1577836800000, 41, 6, 6) }
+
 // Twitter returns the layout of Twitter's ids. Its 10 worker bits are 5 of
 // data centre and 5 of machine.
 func Twitter() Layout { return inMilliseconds(1288834974657, 41, 10, 12) }
