@@ -5,14 +5,14 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/input"
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 )
 
 func backfillCommand(env *cli.Env) *cobra.Command {
 	var (
 		f      = filter.Filter{Into: "id", NeedsValue: true}
-		t      idflags.Target
+		t      kinds.Target
 		worker int
 	)
 	cmd := &cobra.Command{
@@ -30,9 +30,9 @@ A Snowflake needs a --worker that nothing else has used for those times.`,
   psql -Atc 'SELECT created_at FROM orders ORDER BY old_id' | idmint backfill uuidv7
   idmint backfill snowflake --worker 1023 2024-01-01`,
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: cli.CompleteArgs(idflags.Names(idflags.Backfilled)),
+		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.Backfilled)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.Resolve(cmd, args[0], idflags.Backfilled); err != nil {
+			if err := t.Resolve(cmd, args[0], kinds.Backfilled); err != nil {
 				return err
 			}
 			library := t.Kind.Library

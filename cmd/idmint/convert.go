@@ -5,7 +5,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/cmd/idmint/internal/reading"
 	"github.com/idmint/idmint/internal/prefixed"
@@ -14,7 +13,7 @@ import (
 func convertCommand(env *cli.Env) *cobra.Command {
 	var (
 		f      filter.Filter
-		flags  idflags.Reader
+		flags  reading.Flags
 		to     kinds.Form
 		prefix string
 	)

@@ -16,7 +16,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/finder"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/input"
 	"github.com/idmint/idmint/cmd/idmint/internal/reading"
 	"github.com/idmint/idmint/cmd/idmint/internal/view"
@@ -41,7 +40,7 @@ type search struct {
 func findCommand(env *cli.Env) *cobra.Command {
 	var (
 		s            = search{env: env}
-		flags        idflags.Several
+		flags        reading.Several
 		since, until string
 	)
 	cmd := &cobra.Command{

@@ -7,7 +7,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/reading"
 	"github.com/idmint/idmint/cmd/idmint/internal/view"
 )
@@ -15,7 +14,7 @@ import (
 func inspectCommand(env *cli.Env) *cobra.Command {
 	var (
 		f      filter.Filter
-		flags  idflags.Reader
+		flags  reading.Flags
 		asJSON bool
 	)
 	cmd := &cobra.Command{

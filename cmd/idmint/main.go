@@ -12,7 +12,6 @@ import (
 
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/output"
 )
 
 // Exit statuses.
@@ -24,7 +23,7 @@ const (
 
 func main() {
 	cli.ReportClosedPipes()
-	os.Exit(run(&cli.Env{In: os.Stdin, Out: output.New(os.Stdout, os.Stderr), Now: time.Now()}, os.Args[1:]))
+	os.Exit(run(&cli.Env{In: os.Stdin, Out: cli.NewOutput(os.Stdout, os.Stderr), Now: time.Now()}, os.Args[1:]))
 }
 
 func run(env *cli.Env, args []string) (status int) {
@@ -42,7 +41,7 @@ func run(env *cli.Env, args []string) (status int) {
 		understood, err = true, closing
 	}
 	switch {
-	case err == nil, output.IsClosedPipe(err):
+	case err == nil, cli.IsClosedPipe(err):
 		if env.Failed() {
 			return exitFailure
 		}

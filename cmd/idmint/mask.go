@@ -5,7 +5,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/masks"
 	"github.com/idmint/idmint/cmd/idmint/internal/reading"
 )
@@ -13,7 +12,7 @@ import (
 func maskCommand(env *cli.Env) *cobra.Command {
 	var (
 		f       filter.Filter
-		readers idflags.Reader
+		readers reading.Flags
 		m       masks.Masker
 	)
 	cmd := &cobra.Command{

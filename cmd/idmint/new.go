@@ -16,7 +16,6 @@ import (
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/cmd/idmint/internal/leases"
 	"github.com/idmint/idmint/fleet"
@@ -26,7 +25,7 @@ import (
 
 func newCommand(env *cli.Env) *cobra.Command {
 	var (
-		t      idflags.Target
+		t      kinds.Target
 		count  int64 = 1
 		worker int
 		lease  leaseFlags
@@ -45,9 +44,9 @@ with those of a fleet of Go processes, give its --store and --namespace.`,
   idmint new snowflake --worker 7 --layout twitter --format int
   idmint new lustid --store postgres://db.example/shop --namespace orders --format int`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cli.CompleteArgs(idflags.Names(idflags.Minted)),
+		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.Minted)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.Resolve(cmd, append(args, catalog.Short.String())[0], idflags.Minted); err != nil {
+			if err := t.Resolve(cmd, append(args, catalog.Short.String())[0], kinds.Minted); err != nil {
 				return err
 			}
 			library, given := t.Kind.Library, cmd.Flags().Changed
@@ -86,7 +85,7 @@ with those of a fleet of Go processes, give its --store and --namespace.`,
 	return cmd
 }
 
-func stream(env *cli.Env, t *idflags.Target, count int64, fill kinds.Generator) error {
+func stream(env *cli.Env, t *kinds.Target, count int64, fill kinds.Generator) error {
 	var line []byte
 	for ids := make([]kinds.Value, 256); count > 0; count -= int64(len(ids)) {
 		ids = ids[:min(count, int64(len(ids)))]
@@ -138,7 +137,7 @@ func (l *leaseFlags) join(env *cli.Env, store *leases.Store, f *format.Format) (
 }
 
 // streamLeased hands back its worker however the run ends.
-func streamLeased(cmd *cobra.Command, env *cli.Env, t *idflags.Target, count int64, l *leaseFlags) error {
+func streamLeased(cmd *cobra.Command, env *cli.Env, t *kinds.Target, count int64, l *leaseFlags) error {
 	f, err := l.workerBits.Format(cmd, t.Kind.Library)
 	if err != nil {
 		return err

@@ -7,14 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/internal/format"
 )
 
 func rangeCommand(env *cli.Env) *cobra.Command {
 	var (
-		t                idflags.Target
+		t                kinds.Target
 		from, to, column string
 	)
 	cmd := &cobra.Command{
@@ -30,9 +29,9 @@ kind as its text. --format changes that.`,
   idmint range uuidv7 --from 2026-03-28 --to 2026-03-29
   idmint range objectid --from -7d`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cli.CompleteArgs(idflags.Names(idflags.TimeOrdered)),
+		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.TimeOrdered)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.Resolve(cmd, args[0], idflags.TimeOrdered); err != nil {
+			if err := t.Resolve(cmd, args[0], kinds.TimeOrdered); err != nil {
 				return err
 			}
 			start, end, err := span(env, &t, from, to)
@@ -55,7 +54,7 @@ kind as its text. --format changes that.`,
 }
 
 // span reads a span that has at least one tick of t's format.
-func span(env *cli.Env, t *idflags.Target, from, to string) (start, end time.Time, err error) {
+func span(env *cli.Env, t *kinds.Target, from, to string) (start, end time.Time, err error) {
 	if start, err = env.TimeFlag("from", from); err != nil {
 		return start, end, err
 	}
@@ -72,7 +71,7 @@ func span(env *cli.Env, t *idflags.Target, from, to string) (start, end time.Tim
 	return start, end, err
 }
 
-func printBetween(env *cli.Env, t *idflags.Target, column string, start, end time.Time) error {
+func printBetween(env *cli.Env, t *kinds.Target, column string, start, end time.Time) error {
 	if err := cli.CheckColumn("sql", column); err != nil {
 		return err
 	}

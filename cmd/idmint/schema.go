@@ -9,7 +9,7 @@ import (
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/cmd/idmint/internal/leases"
 	"github.com/idmint/idmint/cmd/idmint/internal/schema"
 )
@@ -19,7 +19,7 @@ const leaseTable = "leases"
 
 func schemaCommand(env *cli.Env) *cobra.Command {
 	var (
-		t               idflags.Target
+		t               kinds.Target
 		storage         = schema.Native
 		name            string
 		functions, mint bool
@@ -46,7 +46,7 @@ With "leases" for the kind, give the table in which package fleet keeps its leas
   idmint schema postgres lustid --mint --namespace orders | psql
   idmint schema mysql leases`,
 		Args:              cobra.ExactArgs(2),
-		ValidArgsFunction: cli.CompleteArgs(cli.Strings(databases), append(idflags.Names(idflags.Minted), leaseTable)),
+		ValidArgsFunction: cli.CompleteArgs(cli.Strings(databases), append(kinds.Names(kinds.Minted), leaseTable)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			aliases := map[string]string{"postgresql": "postgres", "mariadb": "mysql"}
 			database, err := cli.OneOf("database", cmp.Or(aliases[args[0]], args[0]), databases...)
@@ -57,7 +57,7 @@ With "leases" for the kind, give the table in which package fleet keeps its leas
 				}
 				return err
 			}
-			if err := cmp.Or(err, t.Resolve(cmd, args[1], idflags.Minted)); err != nil {
+			if err := cmp.Or(err, t.Resolve(cmd, args[1], kinds.Minted)); err != nil {
 				return err
 			}
 			library := t.Kind.Library

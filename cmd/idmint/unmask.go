@@ -7,7 +7,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/idflags"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/cmd/idmint/internal/masks"
 )
@@ -33,7 +32,7 @@ prefix needs no --label, because the prefix is its label.
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var kind *kinds.Kind
 			if as != "" {
-				if kind, err = idflags.Lookup(kinds.Default(), as, masks.Maskable); err != nil {
+				if kind, err = kinds.Lookup(kinds.Default(), as, masks.Maskable); err != nil {
 					return err
 				}
 			}
@@ -57,7 +56,7 @@ prefix needs no --label, because the prefix is its label.
 	}
 	m.AddFlags(cmd)
 	cmd.Flags().StringVar(&as, "as", "", "write the text of this `kind`")
-	cli.CompleteFlag(cmd, "as", idflags.Names(masks.Maskable))
+	cli.CompleteFlag(cmd, "as", kinds.Names(masks.Maskable))
 	f.AddFlags(cmd)
 	return cmd
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/leases"
-	"github.com/idmint/idmint/cmd/idmint/internal/output"
 	"github.com/idmint/idmint/fleet"
 )
 
@@ -106,8 +105,8 @@ func listingOf(name string, ns fleet.Namespace) listing {
 	return l
 }
 
-func (l listing) print(out *output.Output) {
-	out.Printf("%s\n", output.Printable(l.Namespace+": "+l.Format))
+func (l listing) print(out *cli.Output) {
+	out.Printf("%s\n", cli.Printable(l.Namespace+": "+l.Format))
 	if l.Floor != "" {
 		out.Printf("floor: %s\n", l.Floor)
 	}
@@ -118,6 +117,6 @@ func (l listing) print(out *output.Output) {
 	const row = "%6v  %-*s  %-24s  %s\n"
 	out.Printf(row, "WORKER", width, "STATE", "MARK", "HOLDER")
 	for _, w := range l.Workers {
-		out.Printf(row, w.Worker, width, w.State, cmp.Or(w.Mark, "never"), output.Printable(w.Holder))
+		out.Printf(row, w.Worker, width, w.State, cmp.Or(w.Mark, "never"), cli.Printable(w.Holder))
 	}
 }

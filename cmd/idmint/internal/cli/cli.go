@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/input"
-	"github.com/idmint/idmint/cmd/idmint/internal/output"
 )
 
 // An Env is what one run of the command reads and writes.
 type Env struct {
 	In  io.Reader
-	Out *output.Output
+	Out *Output
 	Now time.Time // fixed, so that "now" and "-2h" mean the same on every line
 
 	failed bool

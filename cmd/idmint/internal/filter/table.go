@@ -12,7 +12,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/input"
-	"github.com/idmint/idmint/cmd/idmint/internal/output"
 	"github.com/idmint/idmint/cmd/idmint/internal/table"
 	"github.com/idmint/idmint/internal/codec"
 )
@@ -120,7 +119,7 @@ func (r *tableRun) writeHeader() error {
 
 func (r *tableRun) write(row table.Row, more []string) error {
 	if r.out = r.table.Append(r.out[:0], row, more...); r.toTerminal {
-		r.out = []byte(output.Printable(string(r.out)))
+		r.out = []byte(cli.Printable(string(r.out)))
 	}
 	return r.env.Out.Line(r.out)
 }

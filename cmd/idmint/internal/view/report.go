@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
-	"github.com/idmint/idmint/cmd/idmint/internal/output"
 	"github.com/idmint/idmint/cmd/idmint/internal/reading"
 )
 
@@ -26,7 +26,7 @@ type Report struct {
 }
 
 // NewReport returns a Report that uses colour and diagrams if out allows them.
-func NewReport(out *output.Output) *Report {
+func NewReport(out *cli.Output) *Report {
 	return &Report{diagram: out.Terminal(), colour: out.Colour()}
 }
 

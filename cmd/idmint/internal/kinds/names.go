@@ -1,5 +1,4 @@
-// Package idflags holds the flags that say which ids a subcommand reads or writes.
-package idflags
+package kinds
 
 import (
 	"slices"
@@ -7,15 +6,14 @@ import (
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 )
 
 // A Test returns the reason why a subcommand cannot work with a kind, or "" if it can.
 // A nil Test passes every kind.
-type Test func(*kinds.Kind) string
+type Test func(*Kind) string
 
 // Minted passes the kinds that the library makes.
-func Minted(k *kinds.Kind) string {
+func Minted(k *Kind) string {
 	if k.Library == nil {
 		return "can be read, but not made"
 	}
@@ -23,7 +21,7 @@ func Minted(k *kinds.Kind) string {
 }
 
 // TimeOrdered passes the kinds that start with their time.
-func TimeOrdered(k *kinds.Kind) string {
+func TimeOrdered(k *Kind) string {
 	if k.Grid == nil {
 		return "does not start with a time"
 	}
@@ -31,7 +29,7 @@ func TimeOrdered(k *kinds.Kind) string {
 }
 
 // Backfilled passes the kinds that the library makes for a given time.
-func Backfilled(k *kinds.Kind) string {
+func Backfilled(k *Kind) string {
 	if k.Library != nil && k.Library.NewBackfill == nil {
 		return "holds no time"
 	}
@@ -40,7 +38,7 @@ func Backfilled(k *kinds.Kind) string {
 
 // Names returns the names of the kinds that pass a test.
 func Names(test Test) (names []string) {
-	for _, k := range kinds.Default() {
+	for _, k := range Default() {
 		if test == nil || test(k) == "" {
 			names = append(names, k.Name)
 		}
@@ -50,11 +48,11 @@ func Names(test Test) (names []string) {
 
 // Lookup returns the kind in the table that has the given name, in any letter case, if
 // it passes the test.
-func Lookup(table []*kinds.Kind, name string, test Test) (*kinds.Kind, error) {
+func Lookup(table []*Kind, name string, test Test) (*Kind, error) {
 	if own, err := catalog.ParseKind(name); err == nil { // which knows other names for them
 		name = own.String()
 	}
-	i := slices.IndexFunc(table, func(k *kinds.Kind) bool { return strings.EqualFold(k.Name, name) })
+	i := slices.IndexFunc(table, func(k *Kind) bool { return strings.EqualFold(k.Name, name) })
 	if i < 0 {
 		_, err := cli.OneOf("kind", name, Names(test)...)
 		return nil, err

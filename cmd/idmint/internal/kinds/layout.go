@@ -1,4 +1,4 @@
-package idflags
+package kinds
 
 import (
 	"cmp"
@@ -11,31 +11,30 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/input"
-	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/snowflake"
 )
 
-// Layout is the flags that choose a Snowflake layout.
-type Layout struct{ layout, epoch string }
+// LayoutFlags are the flags that choose a Snowflake layout.
+type LayoutFlags struct{ layout, epoch string }
 
 func layoutNames() []string {
 	names := []string{"default"}
-	for _, l := range kinds.Layouts() {
+	for _, l := range Layouts() {
 		names = append(names, l.Name)
 	}
 	return names
 }
 
 // AddFlags adds --layout and --epoch.
-func (f *Layout) AddFlags(cmd *cobra.Command) {
+func (f *LayoutFlags) AddFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.layout, "layout", "", "Snowflake `layout`: a name such as twitter, or bits as TIME/WORKER/SEQUENCE[/TICK]")
 	cmd.Flags().StringVar(&f.epoch, "epoch", "", "Snowflake epoch, as a fixed `time` (default: the layout's, or 2020-01-01)")
 	cli.CompleteFlag(cmd, "layout", layoutNames())
 }
 
-func (f *Layout) format() (format.Format, error) {
+func (f *LayoutFlags) format() (format.Format, error) {
 	l, err := parseLayout(cmp.Or(f.layout, "default"))
 	if err != nil {
 		return format.Format{}, err
@@ -58,7 +57,7 @@ func parseLayout(s string) (l snowflake.Layout, err error) {
 	if len(parts) < 2 {
 		name, err := cli.OneOf("layout", s, layoutNames()...)
 		if i := slices.Index(layoutNames(), name); i > 0 {
-			l = kinds.Layouts()[i-1].Layout
+			l = Layouts()[i-1].Layout
 		}
 		return l, err
 	}
@@ -78,14 +77,14 @@ func parseLayout(s string) (l snowflake.Layout, err error) {
 	return l, nil
 }
 
-// kind returns the table of kinds for the chosen layout, and the kind in it that has the
+// Resolve returns the table of kinds for the chosen layout, and the kind in it that has the
 // given name, if a name is given. Only a kind that passes the test may be named.
-func (f *Layout) kind(cmd *cobra.Command, name string, test Test) (table []*kinds.Kind, k *kinds.Kind, err error) {
+func (f *LayoutFlags) Resolve(cmd *cobra.Command, name string, test Test) (table []*Kind, k *Kind, err error) {
 	snowflakes, err := f.format()
 	if err != nil {
 		return nil, nil, err
 	}
-	table = kinds.Table(snowflakes)
+	table = Table(snowflakes)
 	if name == "" && test == nil {
 		return table, nil, nil
 	}

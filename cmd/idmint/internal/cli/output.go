@@ -1,5 +1,4 @@
-// Package output writes the command's lines.
-package output
+package cli
 
 import (
 	"errors"
@@ -31,8 +30,8 @@ type Output struct {
 	onDisplay bool
 }
 
-// New returns an Output.
-func New(stdout, stderr *os.File) *Output {
+// NewOutput returns an Output.
+func NewOutput(stdout, stderr *os.File) *Output {
 	// Writes end at a line's end, and to a pipe stay within its atomic size, so that
 	// parallel runs into one pipe do not cut each other's lines.
 	o := &Output{stdout: stdout, stderr: stderr, limit: 4096, shownAt: time.Now().Add(time.Second)}

@@ -1,4 +1,4 @@
-package idflags
+package reading
 
 import (
 	"slices"
@@ -8,50 +8,49 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
-	"github.com/idmint/idmint/cmd/idmint/internal/reading"
 )
 
-// Reader is the flags that say how to read ids.
-type Reader struct {
-	Layout Layout
+// Flags say how to read ids.
+type Flags struct {
+	Layout kinds.LayoutFlags
 	As     string
 	From   kinds.Form
 }
 
 // AddFlags adds --as, --from and the layout's flags.
-func (f *Reader) AddFlags(cmd *cobra.Command) {
+func (f *Flags) AddFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.As, "as", "", "read every id as this `kind`")
-	cli.CompleteFlag(cmd, "as", Names(nil))
+	cli.CompleteFlag(cmd, "as", kinds.Names(nil))
 	cli.ChoiceFlag(cmd, &f.From, "from", "read every id in this form", kinds.Text, kinds.Int, kinds.Hex, kinds.Base62, kinds.UUID)
 	f.Layout.AddFlags(cmd)
 }
 
 // Resolve returns the reader that the flags describe.
-func (f *Reader) Resolve(cmd *cobra.Command) (*reading.Reader, error) {
-	table, as, err := f.Layout.kind(cmd, f.As, nil)
-	return &reading.Reader{Kinds: table, As: as, From: f.From}, err
+func (f *Flags) Resolve(cmd *cobra.Command) (*Reader, error) {
+	table, as, err := f.Layout.Resolve(cmd, f.As, nil)
+	return &Reader{Kinds: table, As: as, From: f.From}, err
 }
 
 // Several is the flags that name any number of kinds.
 type Several struct {
-	layout Layout
+	layout kinds.LayoutFlags
 	names  []string
 }
 
 // AddFlags adds --as and the layout's flags.
 func (f *Several) AddFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.names, "as", nil, "look for these `kinds` alone, with commas between them")
-	cli.CompleteFlag(cmd, "as", Names(nil))
+	cli.CompleteFlag(cmd, "as", kinds.Names(nil))
 	f.layout.AddFlags(cmd)
 }
 
 // Resolve returns the table of kinds, and those in it that were named.
 func (f *Several) Resolve(cmd *cobra.Command) (table, named []*kinds.Kind, err error) {
-	if table, _, err = f.layout.kind(cmd, "", nil); err != nil {
+	if table, _, err = f.layout.Resolve(cmd, "", nil); err != nil {
 		return nil, nil, err
 	}
 	for _, name := range f.names {
-		k, err := Lookup(table, strings.TrimSpace(name), nil)
+		k, err := kinds.Lookup(table, strings.TrimSpace(name), nil)
 		if err != nil {
 			return nil, nil, err
 		}
