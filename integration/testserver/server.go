@@ -174,7 +174,7 @@ func (s *Server) await(ready func() error) error {
 			return nil
 		}
 		if len(s.ended) > 0 || time.Now().After(deadline) {
-			out, _ := os.ReadFile(s.path("log"))
+			out, _ := s.Log()
 			return fmt.Errorf("%s is not ready: %w\n%s", s.argv[0], err, out)
 		}
 	}
@@ -200,3 +200,6 @@ func (s *Server) Close() error {
 	s.Kill()
 	return os.RemoveAll(s.dir)
 }
+
+// Log returns what the server has written since it last started.
+func (s *Server) Log() ([]byte, error) { return os.ReadFile(s.path("log")) }
