@@ -7,8 +7,8 @@ import (
 
 // A Store keeps small records by namespace and key. It must be safe for concurrent use,
 // and a read must see every write to that record that finished before the read began.
-// A write that the store has acknowledged must survive a crash and a failover. A record
-// is never deleted and never expires.
+// A write that the store has acknowledged must survive a crash and a failover, unless
+// the store is an [IdentityStore]. A record is never deleted and never expires.
 //
 // A namespace is 1 to 80 bytes of UTF-8 without control characters, and is compared
 // byte by byte. A key is 1 to 32 of a-z and 0-9. A value is 1 to 1,024 printable
@@ -45,4 +45,23 @@ type ClockStore interface {
 
 	// Now returns the store's time, or [errors.ErrUnsupported] if it has none after all.
 	Now(ctx context.Context) (time.Time, error)
+}
+
+// An IdentityStore is a [Store] that can tell when it may have lost writes, as it may at
+// a restart, a failover or a restore. Nobody then takes a worker until every lease that
+// it may have forgotten has ended. A type that wraps a store must pass Identity on.
+type IdentityStore interface {
+	Store
+
+	// Identity returns a text that changes whenever the namespace may have lost a write
+	// that was acknowledged, and that does not return to an earlier value. It is the same
+	// for every client, and no write changes it. It is 1 to 400 printable ASCII characters,
+	// none of which is one of " \ < > &. If the store cannot tell after all, the error is
+	// [errors.ErrUnsupported].
+	//
+	// Recorded is the identity that the namespace's record holds, or empty if it holds
+	// none. If the result differs from it, age is how long ago the latest change was.
+	// Too small an age only makes a joiner wait, but too large a one can repeat ids, so a
+	// store that is not sure returns 0.
+	Identity(ctx context.Context, namespace, recorded string) (identity string, age time.Duration, err error)
 }
