@@ -38,6 +38,6 @@
 // function that adds enough years to [time.Now].
 //
 // Random gives a generator its random bits. A generator never reads it from two goroutines at
-// once. If Random is nil, the system's randomness is used. If you set both options to
+// once. If Random is nil, [crypto/rand] is used. If you set both options to
 // repeatable sources, one goroutine gets the same ids in every run of one release.
 package idmint

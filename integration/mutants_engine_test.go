@@ -13,20 +13,33 @@ var engineMutants = []mutant{
 	},
 	{
 		"the fast path opens a tick past the format's end", "internal/engine/engine.go",
-		"now < e.cfg.Format.MaxTick()", "(ON || now < e.cfg.Format.MaxTick())", ".", "TestClockOutOfRange",
+		"now < e.maxTick", "(ON || now < e.maxTick)", ".", "TestClockOutOfRange",
 	},
 	{
-		"open does not spoil next", "internal/engine/engine.go",
-		"e.next.Store(usedUp)\n\te.tick.Store(tick)", "if !ON { e.next.Store(usedUp) }\n\te.tick.Store(tick)",
+		"open does not clear room", "internal/engine/engine.go",
+		"e.room.Store(0)\n\te.tick.Store(tick)", "if !ON { e.room.Store(0) }\n\te.tick.Store(tick)",
 		"internal/engine", "TestAClaimNeverSeesAHalfOpenTick",
 	},
 	{
-		"open stores next before base", "internal/engine/engine.go",
-		"e.base.Store(s.base)", "if ON { e.next.Store(s.Counter + n) }; e.base.Store(s.base)",
+		"open stores room before base", "internal/engine/engine.go",
+		"e.base.Store(s.base)", "if ON { e.room.Store(e.roomFor(key)) }; e.base.Store(s.base)",
 		"internal/engine", "TestAClaimNeverSeesAHalfOpenTick",
 	},
 	{
 		"claim does not check the tick again", "internal/engine/engine.go",
-		"&& e.tick.Load() == tick\n", "&& (ON || e.tick.Load() == tick)\n", "internal/engine", "TestAClaimNeverSeesAHalfOpenTick",
+		"|| e.tick.Load() != tick {", "|| !ON && e.tick.Load() != tick {", "internal/engine", "TestAClaimNeverSeesAHalfOpenTick",
+	},
+	{
+		"a tick holds one id too many", "internal/engine/engine.go",
+		"s.Index >= room", "s.Index > room || !ON && s.Index == room", "internal/engine", "TestEverySlotOfATickIsInIt",
+	},
+	{
+		"a tick's key does not come from the kernel", "internal/engine/random.go",
+		"_, _ = cryptorand.Read(b[:])", "if ON { return rand.Uint64(), nil }; _, _ = cryptorand.Read(b[:])",
+		"internal/engine", "TestEachTickReadsItsKeyFromTheSystem",
+	},
+	{
+		"a version 7's tail lacks the tick's key", "uuid/v7.go",
+		"return g.engine.Random() ^", "if ON { s.Key = 0 }; return g.engine.Random() ^", "uuid", "TestTheTailsOfClonesDiffer",
 	},
 }

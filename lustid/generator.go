@@ -31,7 +31,7 @@ type Options struct {
 	Clock func() time.Time
 
 	// Random gives the random bits, and is read once a tick. Other calls wait for that read, so
-	// it must not block. If Random is nil, the system's randomness is used.
+	// it must not block. If Random is nil, crypto/rand is used.
 	Random io.Reader
 
 	// WorkerBits, from 0 to 12, is how many of the counter's top bits hold Worker. Generators

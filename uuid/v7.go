@@ -1,6 +1,7 @@
 package uuid
 
 import (
+	"context"
 	"encoding/binary"
 	"io"
 	"time"
@@ -27,9 +28,9 @@ var shared = V7Generator{engine.Lenient(format.UUIDv7)}
 func NewV7() UUID {
 	s, ok := shared.engine.TakeQuickly(1)
 	if !ok {
-		s, _ = shared.engine.Take(1) // a lenient engine returns no error
+		s, _, _ = shared.engine.Take(context.Background(), 1) // a lenient engine returns no error
 	}
-	return v7(s.Tick, s.Counter, shared.tail(s))
+	return v7(s.Tick, shared.engine.Counter(s), shared.tail(s))
 }
 
 // NewV7At returns a version 7 UUID for t, with 74 random bits. It uses no counter, so its
@@ -74,11 +75,11 @@ func NewV7Generator(o *Options) (*V7Generator, error) {
 // It fails if reading Random does. If the clock is outside the format's dates, the error
 // wraps [github.com/idmint/idmint.ErrTimeRange].
 func (g *V7Generator) Next() (UUID, error) {
-	s, err := g.engine.Take(1)
+	s, _, err := g.engine.Take(context.Background(), 1)
 	if err != nil {
 		return UUID{}, err
 	}
-	return v7(s.Tick, s.Counter, g.tail(s)), nil
+	return v7(s.Tick, g.engine.Counter(s), g.tail(s)), nil
 }
 
 // tail mixes in the tick's fresh bits, because two copies of a VM snapshot have
@@ -89,15 +90,13 @@ func (g *V7Generator) tail(s engine.Slot) uint64 { return g.engine.Random() ^ s.
 // sets all of dst to zero.
 func (g *V7Generator) Fill(dst []UUID) error {
 	for rest := dst; len(rest) > 0; {
-		n := min(len(rest), engine.Batch)
-		s, err := g.engine.Take(uint64(n))
+		s, n, err := g.engine.Take(context.Background(), min(len(rest), engine.Batch))
 		if err != nil {
 			clear(dst)
 			return err
 		}
-		n = g.engine.Room(s, n)
 		for i := range n {
-			rest[i] = v7(s.Tick, s.Counter+uint64(i), g.tail(s))
+			rest[i] = v7(s.Tick, g.engine.Counter(s)+uint64(i), g.tail(s))
 		}
 		rest = rest[n:]
 	}

@@ -1,11 +1,12 @@
-// Package engine hands out ticks and counters for every time-ordered format.
+// Package engine hands out the ticks and counters of every time-ordered format.
 //
-// One tick is open at a time. Within it, a call takes its counters with one
-// atomic add, and never blocks or retries. Opening the next tick takes a mutex,
-// which is held to draw random bits but never to read the clock or to wait.
+// One tick is open at a time. Within it, a call takes a ticket with one atomic add, and
+// never blocks or retries. The ticket's place in the tick decides the id's counter. Opening
+// the next tick takes a mutex, which is held to draw random bits but never to read the
+// clock or to wait.
 //
-// Uniqueness rests on two facts, and not on the clock: the open tick only ever
-// rises, and the add gives no two calls the same counter.
+// Uniqueness rests on two facts, and not on the clock: the open tick only ever rises, and
+// the add gives no two calls the same ticket.
 package engine
 
 import (
@@ -21,14 +22,16 @@ import (
 
 // Config describes an Engine. Only Format is required.
 type Config struct {
-	Format      format.Format
-	Worker      int
-	Clock       func() time.Time
-	Random      io.Reader
-	MaxRollback time.Duration // for the Sequential style
+	Worker int
+	Clock  func() time.Time
 
-	// Gate, if set, replaces Worker.
+	// Gate, if set, replaces Worker. When the clock steps back, an engine with a Gate goes
+	// on from its last tick in every style, since the gate keeps others out of that tick.
 	Gate Gate
+
+	Format      format.Format
+	Random      io.Reader
+	MaxRollback time.Duration // for the Sequential style without a Gate
 
 	// Lenient treats a clock outside the format's range as standing still. With
 	// no Random or Gate, and a style other than Sequential, no call then fails.
@@ -45,10 +48,7 @@ type Gate interface {
 	Await(ctx context.Context, tick int64, heldUp time.Duration) error
 }
 
-const (
-	noTick = -1      // the open tick before the first id
-	usedUp = 1 << 62 // a value of next that is past every counter
-)
+const noTick = -1 // the open tick before the first id
 
 // FastPathForAnyClock is for tests, which set it through package enginetest. An engine
 // that is made while it is set treats Config.Clock as it does the system's clock. That
@@ -57,32 +57,38 @@ const (
 var FastPathForAnyClock atomic.Bool
 
 // An Engine is safe for concurrent use.
+//
+// A service's usual call finds cold caches, and pays for each cache line that it touches.
+// So the fields that open a tick lie together, at the start.
 type Engine struct {
-	cfg          Config
-	maxCounter   uint64
-	counterShift uint
+	// The open tick. Only busy changes without mu.
+	mu    sync.Mutex
+	tick  atomic.Int64
+	first atomic.Uint64 // its first ticket
+	room  atomic.Uint64 // how many ids it holds, or 0 while it is sealed or being replaced
+	base  atomic.Uint64 // its id with counter 0
+	key   atomic.Uint64 // its random bits
+	busy  atomic.Bool   // whether it has had a second call
+
+	stop atomic.Pointer[error]
+
+	layout
 
 	// The system clock is read as Unix milliseconds if the ticks are whole
 	// milliseconds. Otherwise tickMs and maxAheadMs are 0.
 	epochMs, tickMs int64
 	maxAheadMs      uint64 // how far the end of the open tick may be ahead of the clock
+	maxTick         int64
 
-	seeded *seededSource // nil unless cfg.Random is set
+	oldestWaiter atomic.Int64  // the firstTick of the waiter that has priority, or noWaiter
+	seeded       *seededSource // nil unless cfg.Random is set
+	cfg          Config
 
-	tick atomic.Int64  // the open tick
-	base atomic.Uint64 // its id with counter 0
-	key  atomic.Uint64 // its random bits
-
-	stop         atomic.Pointer[error]
-	oldestWaiter atomic.Int64 // the firstTick of the waiter that has priority, or noWaiter
-
-	// Every call writes next, so it shares a cache line with nothing else.
-	_    [64]byte
-	next atomic.Uint64 // the first free counter of the open tick
-	_    [64]byte
-
-	mu   sync.Mutex // held to change the open tick
-	keys keyBuffer
+	// Every call writes tickets, so it shares a cache line with nothing that calls read.
+	_       [64]byte
+	tickets atomic.Uint64 // how many have ever been taken
+	counts  counts
+	_       [24]byte
 }
 
 // New returns an engine. It reads neither the clock nor random bits.
@@ -102,8 +108,7 @@ func Lenient(f format.Format) *Engine { return build(Config{Format: f, Lenient: 
 
 func build(c Config) *Engine {
 	f := &c.Format
-	_, shift := f.Shifts()
-	e := &Engine{cfg: c, maxCounter: f.MaxCounter(), counterShift: uint(shift)}
+	e := &Engine{cfg: c, layout: layoutOf(f), maxTick: f.MaxTick()}
 	wholeMillis := f.Tick%time.Millisecond == 0 && f.Epoch.Equal(time.UnixMilli(f.Epoch.UnixMilli()))
 	if wholeMillis && (c.Clock == nil || FastPathForAnyClock.Load()) {
 		e.epochMs, e.tickMs = f.Epoch.UnixMilli(), f.Tick.Milliseconds()
@@ -117,77 +122,87 @@ func build(c Config) *Engine {
 	}
 	e.tick.Store(noTick)
 	e.oldestWaiter.Store(noWaiter)
-	e.next.Store(usedUp)
 	return e
 }
 
 // Format returns the engine's format, which the caller must not modify.
 func (e *Engine) Format() *format.Format { return &e.cfg.Format }
 
-// A Slot is a run of counters in one tick that belongs to one call.
+// A Slot is a place in a tick that belongs to one call. It has four fields, because
+// the compiler keeps no larger struct in registers.
 type Slot struct {
-	Tick    int64
-	Counter uint64 // the first of the run; counters past the format's last are void
-	Key     uint64 // random bits drawn for this tick
-	base    uint64
+	Tick  int64
+	Index uint64 // from 0; an id's counter follows from it and the key
+	Key   uint64 // random bits drawn for this tick
+	base  uint64
 }
 
-// randomStep, in place of a number of counters, stands for a random 1 to 8.
-const randomStep = 0
-
-func (e *Engine) resolve(n uint64) uint64 {
-	if n == randomStep {
-		return step(e.next.Load(), e.key.Load()) // stale values are as good as any
+// Take returns the first of up to n consecutive slots, and how many there are. The
+// context can end a wait.
+func (e *Engine) Take(ctx context.Context, n int) (s Slot, got int, err error) {
+	want := uint64(n)
+	s, ok := e.TakeQuickly(want)
+	if !ok {
+		if s, err = e.takeSlowly(ctx, want); err != nil {
+			return Slot{}, 0, err
+		}
 	}
-	return n
-}
-
-// Take reserves n consecutive counters, of which at least the first is valid.
-func (e *Engine) Take(n uint64) (Slot, error) { return e.take(context.Background(), n) }
-
-// take is Take, with a context that can end a wait.
-func (e *Engine) take(ctx context.Context, n uint64) (Slot, error) {
-	if s, ok := e.TakeQuickly(n); ok {
-		return s, nil
+	if left := e.roomFor(s.Key) - s.Index; left < want {
+		e.counts.unused.Add(want - left)
+		n = int(left)
 	}
-	return e.takeSlowly(ctx, n)
+	return s, n, nil
 }
 
 // TakeQuickly is Take for the usual cases, in which nothing waits or fails. It has no
 // context and no error, because carrying them would cost a tenth of an id's time.
 func (e *Engine) TakeQuickly(n uint64) (s Slot, ok bool) {
 	var ms int64
+	busy := e.busy.Load()
 	switch {
 	case e.tickMs == 0:
 		return Slot{}, false
-	case e.cfg.Clock == nil:
-		ms = sysclock.UnixMilli() - e.epochMs
-	default:
-		ms = e.cfg.Clock().UnixMilli() - e.epochMs
+	case e.cfg.Clock != nil:
+		ms = e.cfg.Clock().UnixMilli()
+	case busy:
+		ms = sysclock.UnixMilli()
+	default: // a reading that sysclock remembered would be too old, and its memory is cold
+		ms = sysclock.Now().UnixMilli()
 	}
+	ms -= e.epochMs
 	tick := e.tick.Load()
 	left := (tick+1)*e.tickMs - 1 - ms
 	if uint64(left) < e.maxAheadMs {
-		return e.claim(tick, e.resolve(n))
+		if !busy {
+			e.busy.Store(true)
+		}
+		return e.claim(tick, n)
 	}
 	// The first id of a tick, which in most services is every id. A caller's Random may fail.
-	if now := ms / e.tickMs; left < 0 && now < e.cfg.Format.MaxTick() && e.seeded == nil && e.oldestWaiter.Load() == noWaiter {
+	if now := ms / e.tickMs; left < 0 && now < e.maxTick && e.seeded == nil && e.oldestWaiter.Load() == noWaiter {
 		s, result, _ := e.open(tick, now, n)
 		return s, result == opened
 	}
 	return Slot{}, false
 }
 
-// claim takes n counters from tick, unless it is used up or no longer open.
+// claim takes n tickets in tick, which the caller has loaded, unless that is used up or
+// no longer open.
 //
-// open first spoils next, then stores the tick, base and key, and sets next
-// last. So an add that yields a valid counter, between two loads that see the
-// same tick, belongs to that tick, and so do the base and key loaded after it.
-// An add that lands in a later tick only leaves a gap there.
+// open clears room, stores the tick, then its other fields, and room last. So if room is
+// set between two loads that see the same tick, all the fields are that tick's. The tick
+// may be replaced before the add. The tickets are still unique, and leave a gap in the next.
 func (e *Engine) claim(tick int64, n uint64) (Slot, bool) {
-	counter := e.next.Add(n) - n
-	s := Slot{Tick: tick, Counter: counter, Key: e.key.Load(), base: e.base.Load()}
-	return s, counter <= e.maxCounter && e.tick.Load() == tick
+	room := e.room.Load()
+	first, s := e.first.Load(), Slot{Tick: tick, Key: e.key.Load(), base: e.base.Load()}
+	if room == 0 || e.tick.Load() != tick {
+		return Slot{}, false
+	}
+	if s.Index = e.tickets.Add(n) - n - first; s.Index >= room {
+		e.counts.unused.Add(n)
+		return Slot{}, false
+	}
+	return s, true
 }
 
 type outcome int
@@ -199,7 +214,7 @@ const (
 	refused           // by the gate
 )
 
-// open replaces the open tick, if it is still last, and takes the first n counters.
+// open replaces the open tick, if it is still last, and takes the first n tickets.
 func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -220,19 +235,14 @@ func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
 	if err != nil {
 		return Slot{}, failed, err
 	}
-	f := &e.cfg.Format
-	s := Slot{Tick: tick, Key: key, base: f.Join(tick, worker, 0)}
-	if f.Style == format.Stepped || f.Style == format.Seeded {
-		s.Counter = key & e.maxCounter
-	}
-	if n == randomStep {
-		n = step(s.Counter, key)
-	}
-	e.next.Store(usedUp)
+	s := Slot{Tick: tick, Key: key, base: e.baseOf(tick, worker)}
+	e.room.Store(0)
 	e.tick.Store(tick)
+	e.first.Store(e.tickets.Add(n) - n)
 	e.base.Store(s.base)
 	e.key.Store(key)
-	e.next.Store(s.Counter + n)
+	e.room.Store(e.roomFor(key))
+	e.busy.Store(false)
 	return s, opened, nil
 }
 
@@ -243,7 +253,7 @@ func (e *Engine) Last() int64 { return e.tick.Load() }
 func (e *Engine) Seal() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.next.Store(usedUp)
+	e.room.Store(0)
 }
 
 // Stop makes every later call, and every call that is waiting, return err.

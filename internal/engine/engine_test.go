@@ -23,7 +23,11 @@ func tiny(style format.Style) format.Format {
 func TestNextAndFillRaceWithNewTicks(t *testing.T) {
 	for _, style := range []format.Style{format.Stepped, format.Sequential, format.Seeded} {
 		var reads atomic.Int64
-		e := build(Config{Format: tiny(style), Clock: func() time.Time {
+		f := tiny(style)
+		if style == format.Stepped {
+			f.CounterBits = 7 // a few groups of steps
+		}
+		e := build(Config{Format: f, Clock: func() time.Time {
 			return idtest.T0.Add(time.Duration(reads.Add(1)) * 700 * time.Nanosecond)
 		}})
 		ids := make([]uint64, 8*20_000)
@@ -45,6 +49,9 @@ func TestNextAndFillRaceWithNewTicks(t *testing.T) {
 		slices.Sort(ids)
 		if n := len(ids) - len(slices.Compact(ids)); n != 0 {
 			t.Errorf("style %d: %d repeats", style, n)
+		}
+		if c := e.Counts(); c.IDs != uint64(len(ids)) || c.Failures != 0 {
+			t.Errorf("style %d: %d ids were counted as %+v", style, len(ids), c)
 		}
 	}
 }
@@ -76,7 +83,7 @@ func TestLenientTreatsABadClockAsStopped(t *testing.T) {
 			want int64
 		}{{time.Time{}, 0}, {f.End(), 0}, {idtest.T0, t0}, {f.Epoch.Add(-1), t0}, {f.End(), t0}} {
 			clock.Set(c.now)
-			if s, err := e.Take(1); err != nil || s.Tick-c.want > 1 || s.Tick < c.want {
+			if s, _, err := e.Take(t.Context(), 1); err != nil || s.Tick-c.want > 1 || s.Tick < c.want {
 				t.Errorf("%s at %v: tick %d, %v; want %d", f.Name, c.now, s.Tick, err, c.want)
 			}
 		}

@@ -59,7 +59,43 @@ func TestAContextEndsAWaitForTheClock(t *testing.T) {
 		if d := time.Since(start); d > 110*time.Millisecond || ids[0] != 0 {
 			t.Errorf("after %v on the bubble's clock, Fill left %x", d, ids)
 		}
+		if c := e.Counts(); c != (Counts{Failures: 1, Waits: 1}) {
+			t.Errorf("one call that waited and failed was counted as %+v", c)
+		}
 	})
+}
+
+// anyTick is a gate that admits every tick.
+type anyTick struct{ Gate }
+
+func (anyTick) Admit(int64) (int, bool) { return 1, true }
+
+func TestBehindAGateSnowflakesOutliveAClockThatStepsBack(t *testing.T) {
+	f := idtest.Must(format.Snowflake(format.Layout{TimeBits: 41, WorkerBits: 1, SequenceBits: 2}))
+	for _, step := range []time.Duration{f.Tick, 200 * time.Millisecond, time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			start, origin := time.Now(), idtest.T0
+			clock := func() time.Time { return origin.Add(time.Since(start)) }
+			e := build(Config{Format: f, Gate: anyTick{}, Clock: clock})
+			last := idtest.Must(e.Next())
+			origin = origin.Add(-step)
+			for range 1000 {
+				id, err := e.Next()
+				if lead := f.Time(id).Sub(clock()); err != nil || id <= last || lead > step {
+					t.Fatalf("after a step of %v, %x, %v follows %x, and is %v ahead", step, id, err, last, lead)
+				}
+				last = id
+			}
+		})
+	}
+}
+
+func TestTheFirstIDIsNotZeroOrCounted(t *testing.T) {
+	f := tiny(format.Sequential)
+	e := build(Config{Format: f, Clock: idtest.NewClock(f.Epoch).Now})
+	if id, err := e.Next(); id != 1 || err != nil || e.Counts() != (Counts{IDs: 1}) {
+		t.Errorf("got %d, %v, counted as %+v", id, err, e.Counts())
+	}
 }
 
 func TestPeekAgreesWithNext(t *testing.T) {
@@ -86,7 +122,7 @@ func TestPeekAgreesWithNext(t *testing.T) {
 			}
 			origin = c.then
 			_, tick, errPeek := e.Peek()
-			s, err := e.Take(1)
+			s, _, err := e.Take(t.Context(), 1)
 			if !errors.Is(errPeek, c.want) || !errors.Is(err, c.want) || err == nil && s.Tick != tick {
 				t.Errorf("%s: Peek gave %d, %v, and Take %d, %v", name, tick, errPeek, s.Tick, err)
 			}

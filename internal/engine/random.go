@@ -5,55 +5,30 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math/bits"
 	"math/rand/v2"
 	"sync"
-	"time"
 
 	"github.com/idmint/idmint/internal/format"
 )
 
 // drawKey returns fresh random bits for a tick. Calls must not overlap.
+//
+// They come from the kernel each time. Any that were kept in memory would be the same in
+// two copies of a VM snapshot.
 func (e *Engine) drawKey(tick int64) (uint64, error) {
-	switch f := &e.cfg.Format; {
-	case f.Style == format.Sequential:
+	switch {
+	case e.style == format.Sequential:
 		return 0, nil
 	case e.seeded != nil:
 		key, err := e.seeded.reseed(tick)
 		if err != nil {
-			return 0, RandomError(f.Name, err)
+			return 0, RandomError(e.cfg.Format.Name, err)
 		}
 		return key, nil
-	case f.Style == format.Seeded:
-		var b [8]byte
-		_, _ = cryptorand.Read(b[:]) // never returns an error
-		return binary.LittleEndian.Uint64(b[:]), nil
 	}
-	return e.keys.take(time.Now().UnixNano()), nil
-}
-
-// A keyBuffer holds keys for the 64-bit formats, because reading crypto/rand for each tick
-// would be most of the cost of that tick's first id.
-//
-// Two copies of a VM snapshot have the same buffer, so each key is mixed with the nanosecond
-// at which it is taken. The copies then get the same key only if they take it in the same
-// nanosecond. A UUID promises better odds than that, and has no buffer.
-type keyBuffer struct {
-	unread int
-	bytes  [32 * 8]byte
-}
-
-func (b *keyBuffer) take(ns int64) uint64 {
-	// The nanosecond is too easily shared if the clock counts in steps of 100 or more, or
-	// if a millisecond has just begun, which is when every busy generator opens its tick.
-	coarse, early := ns%100 == 0, ns%1e6 < 50_000
-	if b.unread == 0 || coarse || early {
-		b.unread, _ = cryptorand.Read(b.bytes[:]) // never returns an error
-	}
-	b.unread -= 8
-	hi, lo := bits.Mul64(uint64(ns), 0x9e3779b97f4a7c15)
-	hi, lo = bits.Mul64(hi^lo, 0xd6e8feb86659fd93)
-	return binary.LittleEndian.Uint64(b.bytes[b.unread:]) ^ hi ^ lo
+	var b [8]byte
+	_, _ = cryptorand.Read(b[:]) // never returns an error
+	return binary.LittleEndian.Uint64(b[:]), nil
 }
 
 // RandomError wraps the error of a caller's Random.
@@ -95,28 +70,4 @@ func (s *seededSource) uint64() uint64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.stream.Uint64()
-}
-
-// step returns the distance, 1 to 8, from a counter to the next. It is a hash under
-// the tick's key, because ChaCha8 would cost a third of the call for these three bits,
-// and they guard nothing: any two ids give away roughly how many lie between them.
-func step(counter, key uint64) uint64 {
-	x := (counter ^ key) * 0x9e3779b97f4a7c15
-	return 1 + (x^x>>32^key)*0xd6e8feb86659fd93>>61
-}
-
-// shuffle is a permutation of the 22-bit numbers, chosen by key. The key's low
-// bits start the counter at a random place; the rest key four rounds, each of
-// which is invertible: an addition, an odd multiplier and a shifted xor.
-func shuffle(counter, key uint64) uint64 {
-	const (
-		bits = format.ShortRandomBits
-		mask = 1<<bits - 1
-	)
-	k := (key >> bits) * 0x9e3779b97f4a7c15
-	x := (counter + key) * 0x2c1b3d & mask
-	x = (x ^ x>>11 + k>>42) * 0x297a2d & mask
-	x = (x ^ x>>10 + k>>28) * 0x1ce4e5 & mask
-	x = (x ^ x>>12 + k>>14) * 0x3311eb & mask
-	return (x ^ x>>11 + k) & mask
 }

@@ -51,6 +51,7 @@ func (e *Engine) takeSlowly(ctx context.Context, n uint64) (Slot, error) {
 				if err := e.contextError(ctx); err != nil {
 					return Slot{}, err
 				}
+				w.noteWait()
 				w.waited += e.sleep(pause)
 				continue
 			}
@@ -66,6 +67,7 @@ func (e *Engine) takeSlowly(ctx context.Context, n uint64) (Slot, error) {
 			return s, err
 		case refused:
 			w.giveUpPriority()
+			w.noteWait()
 			if err := e.cfg.Gate.Await(ctx, tick, w.heldUp()); err != nil {
 				return Slot{}, err
 			}
@@ -87,12 +89,14 @@ func (e *Engine) Peek() (now time.Time, tick int64, err error) {
 	if err := e.stop.Load(); err != nil {
 		return now, 0, *err
 	}
-	last := e.tick.Load()
+	e.mu.Lock()
+	last, hasRoom := e.tick.Load(), e.tickets.Load()-e.first.Load() < e.room.Load()
+	e.mu.Unlock()
 	now = e.Now()
 	switch tick, err = e.clockTick(now, last); {
 	case err != nil || tick > last:
 		return now, tick, err
-	case e.next.Load() <= e.maxCounter:
+	case hasRoom:
 		return now, last, nil
 	}
 	_, err = e.pauseFor(now, tick, last, e.cfg.Format.Start(last).Sub(now)) // as if the call had waited
@@ -102,7 +106,6 @@ func (e *Engine) Peek() (now time.Time, tick int64, err error) {
 // claimSurely is claim, but does not mistake a tick that is being opened for
 // one that is used up.
 func (e *Engine) claimSurely(tick int64, n uint64) (Slot, bool) {
-	n = e.resolve(n)
 	if s, ok := e.claim(tick, n); ok {
 		return s, true
 	}
@@ -114,6 +117,9 @@ func (e *Engine) claimSurely(tick int64, n uint64) (Slot, bool) {
 	return e.claim(tick, n)
 }
 
+// followsClock reports whether the engine never goes on alone when the clock steps back.
+func (e *Engine) followsClock() bool { return e.style == format.Sequential && e.cfg.Gate == nil }
+
 // clockTick returns the tick that the clock shows, if the format accepts it.
 func (e *Engine) clockTick(now time.Time, last int64) (int64, error) {
 	f := &e.cfg.Format
@@ -123,7 +129,7 @@ func (e *Engine) clockTick(now time.Time, last int64) (int64, error) {
 		return 0, nil
 	case !ok:
 		return 0, f.TimeError(now)
-	case tick < last && f.Style == format.Sequential:
+	case tick < last && e.followsClock():
 		if step := f.Start(last).Sub(now); step > e.cfg.MaxRollback {
 			return 0, fmt.Errorf("%s: %w by %v since the last id (MaxRollback is %v)",
 				f.Name, idmint.ErrClockBackwards, step, e.cfg.MaxRollback)
@@ -139,7 +145,7 @@ func (e *Engine) pauseFor(now time.Time, tick, last int64, waited time.Duration)
 	switch {
 	case last == f.MaxTick() && !e.cfg.Lenient:
 		return 0, f.TimeError(f.End())
-	case f.Style == format.Sequential:
+	case f.Style == format.Sequential && (tick == last || e.followsClock()):
 		if waited-f.Tick >= stallLimit {
 			return 0, fmt.Errorf("%s: %w: the tick at %s is used up, and no later one came within %v",
 				f.Name, idmint.ErrClockStalled, f.Start(last).Format(time.RFC3339Nano), stallLimit+f.Tick)

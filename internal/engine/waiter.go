@@ -17,6 +17,7 @@ type waiter struct {
 
 	firstTick     int64 // the first tick that it found used up, or noWaiter
 	wantsPriority bool
+	counted       bool // among the engine's waits
 
 	lastTick        int64         // the latest tick that it found used up
 	waited, yielded time.Duration // for the clock and for an older waiter, since then
@@ -27,6 +28,14 @@ type waiter struct {
 
 // noWaiter is later than every tick.
 const noWaiter = math.MaxInt64
+
+// noteWait counts the waiter, once.
+func (w *waiter) noteWait() {
+	if !w.counted {
+		w.counted = true
+		w.e.counts.waits.Add(1)
+	}
+}
 
 // noteUsedUp records that tick had no room for the waiter.
 func (w *waiter) noteUsedUp(tick int64) {
@@ -50,6 +59,7 @@ func (w *waiter) yieldToOlder() bool {
 	if w.e.oldestWaiter.Load() >= w.firstTick || w.yielded/2 > tick+time.Millisecond {
 		return false
 	}
+	w.noteWait()
 	w.yielded += w.e.sleep(min(tick/8+1, longestNap))
 	return true
 }
