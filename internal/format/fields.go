@@ -51,3 +51,7 @@ func (f *Format) Bounds(t time.Time) (lowest, highest uint64) {
 	}
 	return f.MaxID(), f.MaxID()
 }
+
+// FirstDated returns the lowest id that is taken to have a time. A smaller one is far more likely the key of a
+// serial column than an id from the first 2^-20 of the format's years. It is the first id of a tick.
+func (f *Format) FirstDated() uint64 { return 1 << (max(f.TimeBits-20, 0) + f.TickShift()) }
