@@ -65,7 +65,7 @@ func (o operator) wantMessage(status int, line, message string) {
 
 func (o operator) newLUSTID() lustid.ID {
 	o.Helper()
-	out, _ := o.run(0, "new lustid --namespace orders --worker-bits 2 --must-exist --format int")
+	out, _ := o.run(0, "new lustid --namespace orders --worker-bits 2 --format int")
 	return lustid.ID(must(strconv.ParseInt(out, 10, 64))(o.T))
 }
 
@@ -85,7 +85,7 @@ func TestOperator(t *testing.T) {
 		o.testBeside(d.store())
 
 		bouncer := own(t, func() (*testserver.Server, error) { return testserver.PgBouncer(d.server) })
-		operator{t, testserver.PostgresURL(bouncer.Addr(), "postgres")}.wantMessage(0, "new snowflake", "creating the namespace")
+		operator{t, testserver.PostgresURL(bouncer.Addr(), "postgres")}.run(0, "new snowflake --namespace pooled --create")
 	})
 	t.Run("mysql", func(t *testing.T) {
 		db, addr := open(t, schema.MySQL, newDatabase(t, schema.MySQL)), sharedServer(t, schema.MySQL).Addr()
@@ -112,7 +112,7 @@ func TestOperator(t *testing.T) {
 		operator{t, "etcd://ops:s3cret@" + server.Addr()}.wantMessage(1, "workers", "authentication failed")
 		operator{t, "etcd://" + login + "@" + addr + "?tls=true"}.wantMessage(1, "workers", "certificate")
 		operator{t, "etcd://" + login + "@" + addr + "/shop/ids?cacert=" + authority}.testBeside(etcdstore.New(app, "/shop/ids"))
-		operator{t, "etcd://" + login + "@" + server.Addr() + "," + server.Addr() + "?prefix=ids"}.run(0, "new snowflake --namespace a/b")
+		operator{t, "etcd://" + login + "@" + server.Addr() + "," + server.Addr() + "?prefix=ids"}.run(0, "new snowflake --namespace a/b --create")
 		must(fleet.Inspect(t.Context(), etcdstore.New(app, "ids"), "a/b", nil))(t)
 		server.Kill()
 		operator{t, "etcd://" + login + "@" + server.Addr()}.wantMessage(1, "workers", "connection refused")
@@ -121,8 +121,10 @@ func TestOperator(t *testing.T) {
 
 func (o operator) testBeside(store fleet.Store) {
 	t := o.T
-	o.wantMessage(1, "new lustid --namespace orders --must-exist", "no such namespace")
-	g := must(fleet.LUSTID(t.Context(), store, "orders", &fleet.Options{WorkerBits: 2, Window: time.Minute, Wait: time.Minute, Holder: "shop"}))(t)
+	o.wantMessage(2, "new lustid", "--namespace")
+	o.wantMessage(1, "new lustid --namespace orders", "\n  idmint new lustid -n 0 --create --namespace orders\n")
+	o.wantMessage(1, "new lustid --namespace orders --store "+o.store, "--namespace orders --store YOUR_URL")
+	g := must(fleet.LUSTID(t.Context(), store, "orders", &fleet.Options{Create: true, WorkerBits: 2, Window: time.Minute, Wait: time.Minute, Holder: "shop"}))(t)
 	worker := g.Health().Worker
 	o.wantMessage(1, "new lustid --namespace orders", "format mismatch")
 	for range 8 {
@@ -140,8 +142,7 @@ func (o operator) testBeside(store fleet.Store) {
 	o.wantMessage(1, reserve+"2 --yes", `reserved for "billing"`)
 	check(t, g.Close())
 
-	// The procedure after a restore that lost a whole namespace.
-	o.wantMessage(0, "new snowflake --namespace lost/found -n 0", "creating the namespace")
+	o.run(0, "new snowflake --namespace lost/found --create -n 0")
 	o.wantMessage(0, "workers raise-floor --namespace lost/found --to +1h --yes", "for the next 1h0m0s")
 	o.wantMessage(1, "new snowflake --namespace lost/found", "floor")
 
@@ -186,7 +187,7 @@ func behindTLS(t *testing.T, plain string) (addr, authority string) {
 // URL there becomes a folder, as another store than the database.
 func TestDocumentedOperations(t *testing.T) {
 	d, elsewhere := newMintDB(t), t.TempDir()
-	operator{t, elsewhere}.run(0, "new lustid --namespace orders")
+	operator{t, elsewhere}.run(0, "new lustid --namespace orders --create")
 	script := "set -e -o pipefail\n" + `psql() { "$PSQL" "$@" "$IDMINT_STORE"; }; idmint() { "$IDMINT" "$@" <<<yes; }` + "\n"
 	for _, page := range []string{"postgres", "operating"} {
 		for _, line := range regexp.MustCompile(`(?m)^ *idmint .*\n`).FindAllString(string(must(os.ReadFile("../docs/"+page+".md"))(t)), -1) {

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"log/slog"
-	"os"
 	"os/signal"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,9 +15,6 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/cmd/idmint/internal/leases"
-	"github.com/idmint/idmint/fleet"
-	"github.com/idmint/idmint/internal/format"
-	"github.com/idmint/idmint/snowflake"
 )
 
 func newCommand(env *cli.Env) *cobra.Command {
@@ -28,34 +22,31 @@ func newCommand(env *cli.Env) *cobra.Command {
 		t      kinds.Target
 		count  int64 = 1
 		worker int
-		lease  leaseFlags
+		lease  leases.Flags
 	)
 	cmd := &cobra.Command{
 		Use:   "new [KIND]",
 		Short: "Mint ids",
-		Long: `Mint ids, one a line. KIND is short (the default), lustid, snowflake, uuidv7 or guid.
+		Long: `Mint ids, one a line. KIND is uuidv7 (the default), lustid, snowflake, short or guid.
+Parallel runs can make the same short id, since it has only 22 random bits a millisecond.
 
-Without --worker, a Snowflake's worker is leased from a folder, so that parallel
-runs that share the folder never clash. To make Snowflakes or LUSTIDs that never clash
-with those of a fleet of Go processes, give its --store and --namespace.`,
+For lustid and snowflake, the run leases a worker, so runs that share a store never clash.
+To make ids beside a fleet, give its --store and --namespace.
+
+` + leases.Help,
 		Example: `  idmint new -n 3
-  idmint new uuidv7 --format uuid
   idmint new lustid --prefix usr
   idmint new snowflake --worker 7 --layout twitter --format int
   idmint new lustid --store postgres://db.example/shop --namespace orders --format int`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.Minted)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.Resolve(cmd, append(args, catalog.Short.String())[0], kinds.Minted); err != nil {
+			if err := t.Resolve(cmd, append(args, catalog.UUIDv7.String())[0], kinds.Minted); err != nil {
 				return err
 			}
-			library, given := t.Kind.Library, cmd.Flags().Changed
-			leased := library.NeedsWorker && !given("worker") || given("store") || given("namespace")
-			if err := cmp.Or(
-				cli.OnlyFor(cmd, library.NeedsWorker, "snowflake", "worker"),
-				cli.OnlyFor(cmd, leases.Has(library), "lustid and snowflake", "store", "namespace"),
-				cli.OnlyFor(cmd, leased, "a leased worker, as with --namespace", "worker-bits", "must-exist"),
-			); err != nil {
+			library := t.Kind.Library
+			leased, err := lease.Applies(cmd, library)
+			if err := cmp.Or(cli.OnlyFor(cmd, library.NeedsWorker, "snowflake", "worker"), err); err != nil {
 				return err
 			}
 			if count < 0 {
@@ -70,17 +61,14 @@ with those of a fleet of Go processes, give its --store and --namespace.`,
 			case !leased:
 				return stream(env, &t, count, generate)
 			}
-			return streamLeased(cmd, env, &t, count, &lease)
+			return withWorker(cmd, &lease, library, func(ctx context.Context, _ *leases.Fleet, g leases.Generator) error {
+				return streamUntil(ctx, env, &t, count, g)
+			})
 		},
 	}
 	cmd.Flags().VarP(cli.Decimal(&count), "count", "n", "how many ids")
 	cmd.Flags().Var(cli.Decimal(&worker), "worker", "Snowflake worker, which nothing else may be using (default: lease one)")
-	lease.store.Add(cmd)
-	lease.namespace.AddFlag(cmd, "lease a worker in this namespace (default: one for each layout)")
-	lease.workerBits.AddFlag(cmd)
-	cmd.Flags().BoolVar(&lease.mustExist, "must-exist", false, "fail if the namespace does not exist, instead of creating it")
-	cmd.MarkFlagsMutuallyExclusive("worker", "store")
-	cmd.MarkFlagsMutuallyExclusive("worker", "namespace")
+	lease.Add(cmd)
 	t.AddFlags(cmd)
 	return cmd
 }
@@ -102,76 +90,45 @@ func stream(env *cli.Env, t *kinds.Target, count int64, fill kinds.Generator) er
 	return nil
 }
 
-// leaseFlags say where a worker is leased.
-type leaseFlags struct {
-	store      leases.Flag
-	namespace  leases.Namespace
-	workerBits leases.WorkerBits
-	mustExist  bool
-}
-
-// join leases a worker for the format f. Joining is brief, and cutting it short could
-// leave a lease that nobody hands back, so it takes no context.
-func (l *leaseFlags) join(env *cli.Env, store *leases.Store, f *format.Format) (kinds.Generator, io.Closer, error) {
-	namespace := l.namespace.Or(f)
-	o := fleet.Options{MustExist: true, Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))}
-	join := func() (kinds.Generator, io.Closer, error) {
-		if f.Name == format.LUSTID.Name {
-			o.WorkerBits = f.WorkerBits
-			g, err := fleet.LUSTID(context.Background(), store.Records, namespace, &o)
-			return kinds.IntegerGenerator(g.Fill), g, err
-		}
-		o.Layout = snowflake.Layout(f.Layout())
-		g, err := fleet.Snowflake(context.Background(), store.Records, namespace, &o)
-		return kinds.IntegerGenerator(g.Fill), g, err
-	}
-	fill, g, err := join()
-	if errors.Is(err, fleet.ErrNoNamespace) && !l.mustExist {
-		if l.namespace != "" || store.Server { // the user may have meant one that exists
-			env.Out.Warn(fmt.Sprintf("creating the namespace %q in %s", namespace, store.Name))
-		}
-		o.MustExist = false
-		return join()
-	}
-	return fill, g, err
-}
-
-// streamLeased hands back its worker however the run ends.
-func streamLeased(cmd *cobra.Command, env *cli.Env, t *kinds.Target, count int64, l *leaseFlags) error {
-	f, err := l.workerBits.Format(cmd, t.Kind.Library)
-	if err != nil {
-		return err
-	}
-	open := l.store.Open
-	if l.mustExist {
-		open = l.store.OpenExisting
-	}
-	store, err := open(cmd.Context())
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	interrupted, stop := signal.NotifyContext(context.Background(), cli.Interrupts...)
-	defer stop()
-	fill, g, err := l.join(env, store, f)
-	if err != nil {
-		return err
-	}
+// streamUntil is like stream, but returns when ctx ends, even if it is stuck in a write.
+func streamUntil(ctx context.Context, env *cli.Env, t *kinds.Target, count int64, g leases.Generator) error {
 	done := make(chan error, 1)
-	go func() { done <- stream(env, t, count, fill) }()
+	go func() {
+		err := stream(env, t, count, func(ids []kinds.Value) error { return g.Fill(ctx, ids) })
+		done <- cmp.Or(err, env.Out.Close())
+	}()
 	select {
 	case err := <-done:
-		return cmp.Or(err, g.Close())
-	case <-interrupted.Done():
+		return err
+	case <-ctx.Done():
 	}
-	err = g.Close()
 	select {
-	case <-done: //nolint:errcheck // It failed because of the Close.
-		_ = env.Out.Close() // the status already says that the output is incomplete
-		if err != nil {
-			env.Out.Warn(err.Error())
-		}
+	case <-done:
 	case <-time.After(time.Second / 4): // the reader has stopped reading
 	}
-	return cli.ErrInterrupted
+	return ctx.Err()
+}
+
+// withWorker leases a worker, calls use, and hands the worker back. The context ends when the
+// process is asked to stop, and an error is then [cli.ErrInterrupted].
+func withWorker(cmd *cobra.Command, flags *leases.Flags, l *kinds.Library, use func(context.Context, *leases.Fleet, leases.Generator) error) error {
+	f, err := flags.Open(cmd, l)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	// Under nohup, a hang-up must stay ignored.
+	ctx, stop := signal.NotifyContext(cmd.Context(), slices.DeleteFunc(slices.Clone(cli.Interrupts), signal.Ignored)...)
+	defer stop()
+	g, err := f.Join(ctx)
+	if err == nil {
+		err = use(ctx, f, g)
+		if err := g.Close(); err != nil {
+			f.Options.Logger.Warn("the worker was not handed back, and comes free when its lease ends", "error", err)
+		}
+	}
+	if err != nil && ctx.Err() != nil {
+		return cli.ErrInterrupted
+	}
+	return err
 }

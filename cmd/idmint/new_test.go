@@ -40,24 +40,27 @@ func TestEndingEarlyReleasesTheLease(t *testing.T) {
 			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != c.status || stderr.Len() > 0 {
 				t.Errorf("it ended with %v and said %q", err, stderr)
 			}
-			if got := leases(); !strings.Contains(got, " free ") {
+			if got := leases(); strings.Contains(got, " held ") || !strings.Contains(got, "(1 used before)") {
 				t.Errorf("after the run:\n%s", got)
 			}
 		})
 	}
 }
 
+// Without leases, eight runs would share LUSTIDs in every tick in which they overlap.
 func TestParallelRunsShareAPipe(t *testing.T) {
-	t.Setenv("IDMINT_STORE", t.TempDir())
-	shell := exec.CommandContext(t.Context(), "sh", "-c", "for i in 1 2 3 4 5 6 7 8; do idmint new snowflake --layout 41/3/12 -n 50000 & done; wait")
-	seen := map[string]bool{}
-	for line := range strings.Lines(string(idtest.Must(shell.CombinedOutput()))) {
-		if len(line) != 12 || seen[line] {
-			t.Fatalf("%q is cut, or a repeat", line)
+	for args, length := range map[string]int{"": 36, "lustid": 16, "snowflake --layout 41/3/12": 11} {
+		t.Setenv("IDMINT_STORE", t.TempDir())
+		shell := exec.CommandContext(t.Context(), "sh", "-c", "for i in 1 2 3 4 5 6 7 8; do idmint new "+args+" -n 50000 & done; wait")
+		seen := map[string]bool{}
+		for line := range strings.Lines(string(idtest.Must(shell.CombinedOutput()))) {
+			if len(line) != length+1 || seen[line] {
+				t.Fatalf("new %s: %q is cut, or a repeat", args, line)
+			}
+			seen[line] = true
 		}
-		seen[line] = true
-	}
-	if len(seen) != 400_000 {
-		t.Errorf("%d ids", len(seen))
+		if len(seen) != 400_000 {
+			t.Errorf("new %s: %d ids", args, len(seen))
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,9 +24,18 @@ func workersCommand(env *cli.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "workers",
 		Short: "List the leases in a store, reserve a worker, or raise a floor",
-		Long: `List the leases in a store. A worker is held until its mark, and then free.
-It is ahead if its mark is so far off that a clock must have been wrong.
-A reserved or damaged worker never comes free.`,
+		Long: `List the workers that are not free, in each of a store's namespaces.
+
+  held      A process has it until its mark, and may renew it.
+  ahead     Its mark is so far off that a clock must have been wrong.
+  reserved  It belongs to its holder for good.
+  damaged   Its record cannot be read, so it is never leased. The exit status is 1.
+
+With --json, each namespace is one line, with namespace, format, floor (if it was raised) and
+workers, which includes the free ones that were used before. A worker has worker, state,
+holder and, unless it never comes free, mark.
+
+` + leases.Help,
 		Example: `  idmint workers --store /var/lib/shop/leases
   idmint workers --store postgres://db.example/shop --namespace orders --json`,
 		Args: cobra.NoArgs,
@@ -116,7 +126,9 @@ func (l listing) print(out *cli.Output) {
 	}
 	const row = "%6v  %-*s  %-24s  %s\n"
 	out.Printf(row, "WORKER", width, "STATE", "MARK", "HOLDER")
-	for _, w := range l.Workers {
+	taken := slices.DeleteFunc(slices.Clone(l.Workers), func(w listedWorker) bool { return w.State == fleet.Free.String() })
+	for _, w := range taken {
 		out.Printf(row, w.Worker, width, w.State, cmp.Or(w.Mark, "never"), cli.Printable(w.Holder))
 	}
+	out.Printf("Any other worker is free (%d used before).\n", len(l.Workers)-len(taken))
 }

@@ -33,6 +33,9 @@ func (c *change) addFlags(cmd *cobra.Command) {
 
 // run says what the change will do, and applies it once that is confirmed.
 func (c *change) run(ctx context.Context, env *cli.Env, describe func(fleet.Namespace) string, apply func(context.Context, fleet.Store) error) error {
+	if c.store.Given() == "" {
+		return cli.Usagef("name the fleet's store, with --store or $IDMINT_STORE")
+	}
 	store, err := c.store.OpenExisting(ctx)
 	if err != nil {
 		return err

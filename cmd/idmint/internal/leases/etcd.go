@@ -20,7 +20,7 @@ import (
 	"github.com/idmint/idmint/fleet/etcdstore"
 )
 
-func openEtcd(ctx context.Context, u serverURL, _ bool) (*Store, error) {
+func openEtcd(ctx context.Context, u serverURL) (*Store, error) {
 	for name := range u.parameters {
 		if !slices.Contains([]string{"prefix", "tls", "cacert", "cert", "key"}, name) {
 			return nil, cli.Usagef("the URL has another parameter than prefix, tls, cacert, cert and key")

@@ -1,8 +1,8 @@
 package leases
 
 import (
-	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,15 +38,19 @@ func (n *Namespace) Set(s string) error {
 	return nil
 }
 
-// Or returns the namespace, or else the default one for f. Like the default folder, that
-// must never change.
-func (n *Namespace) Or(f *format.Format) string {
+// defaultNamespace returns the namespace for f in a folder that is used without --namespace. Like the
+// default folder, it must never change.
+func defaultNamespace(f *format.Format) string {
 	name := fmt.Sprintf("%s-%d-%d-%d-%dns-%s", f.Name, f.TimeBits, f.WorkerBits, f.CounterBits, f.Tick.Nanoseconds(),
 		f.Epoch.Format("20060102t150405.999999999"))
 	if f.WorkerLast {
 		name += "-last"
 	}
-	return cmp.Or(string(*n), name)
+	return name
+}
+
+func isDefaultNamespace(name string) bool {
+	return regexp.MustCompile(`^(lustid|snowflake)(-\d+){4}ns-`).MatchString(name)
 }
 
 // WorkerBits is the flag --worker-bits.

@@ -3,6 +3,7 @@ package leases
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,43 +19,81 @@ import (
 	"github.com/idmint/idmint/internal/leasetable"
 )
 
-func openPostgres(ctx context.Context, u serverURL, create bool) (*Store, error) {
+// A Database is PostgreSQL or MySQL.
+type Database struct {
+	*sql.DB
+	Dialect sqlstore.Dialect
+	Name    string // the URL without its user, password and parameters
+}
+
+// OpenDatabase connects to a postgres:// or mysql:// URL, within [Timeout]. No error shows the password.
+func OpenDatabase(ctx context.Context, url string) (*Database, error) {
+	u, err := parseURL(url, "postgres", "mysql")
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	db, err := connect(ctx, u)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", u.name(), err)
+	}
+	return db, nil
+}
+
+func connect(ctx context.Context, u serverURL) (*Database, error) {
+	dialect, configure := sqlstore.Postgres, postgresConnector
+	if u.scheme == "mysql" {
+		dialect, configure = sqlstore.MySQL, mysqlConnector
+	}
+	connector, err := configure(u)
+	if err != nil {
+		return nil, cli.Usagef("%w", err)
+	}
+	db := sql.OpenDB(connector)
+	if err := db.PingContext(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Database{db, dialect, u.name()}, nil
+}
+
+func postgresConnector(u serverURL) (driver.Connector, error) {
 	config, err := pgx.ParseConfig(u.text)
 	if parse := (*pgconn.ParseConfigError)(nil); errors.As(err, &parse) {
 		parse.ConnString = u.name() // pgx's own masking of the password is not guaranteed
 	}
 	if err != nil {
-		return nil, cli.Usagef("%w", err)
+		return nil, err
 	}
 	if !u.parameters.Has("default_query_exec_mode") {
 		config.DefaultQueryExecMode = pgx.QueryExecModeExec // which works behind PgBouncer too
 	}
-	return openSQL(ctx, stdlib.OpenDB(*config), sqlstore.Postgres, create)
+	return stdlib.GetConnector(*config), nil
 }
 
-func openMySQL(ctx context.Context, u serverURL, create bool) (*Store, error) {
+func mysqlConnector(u serverURL) (driver.Connector, error) {
 	if strings.Contains(u.hosts, ",") || len(u.path) < 2 {
-		return nil, cli.Usagef("want one host and a database, as in mysql://USER:PASSWORD@HOST:3306/DATABASE")
+		return nil, errors.New("want one host and a database, as in mysql://USER:PASSWORD@HOST:3306/DATABASE")
 	}
 	config, err := mysql.ParseDSN("tcp(" + u.hosts + ")/?" + u.parameters.Encode())
 	if err != nil {
-		return nil, cli.Usagef("%w", err)
+		return nil, err
 	}
 	config.User, config.Passwd, config.DBName, config.Logger = u.user, u.password, u.path[1:], &mysql.NopLogger{}
-	connector, err := mysql.NewConnector(config)
+	return mysql.NewConnector(config)
+}
+
+func openSQL(ctx context.Context, u serverURL, create bool) (*Store, error) {
+	db, err := connect(ctx, u)
 	if err != nil {
 		return nil, err
 	}
-	return openSQL(ctx, sql.OpenDB(connector), sqlstore.MySQL, create)
-}
-
-func openSQL(ctx context.Context, db *sql.DB, dialect sqlstore.Dialect, create bool) (_ *Store, err error) {
-	s := &Store{Close: db.Close, Namespaces: func(ctx context.Context) ([]string, error) { return sqlNamespaces(ctx, db) }}
+	s := &Store{Close: db.Close, Namespaces: func(ctx context.Context) ([]string, error) { return sqlNamespaces(ctx, db.DB) }}
 	if !create {
 		_, err = s.Namespaces(ctx)
 	}
 	if err == nil {
-		s.Records, err = sqlstore.New(ctx, db, dialect)
+		s.Records, err = sqlstore.New(ctx, db.DB, db.Dialect)
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -1,5 +1,5 @@
-// Package leases opens the stores of package fleet, and holds the flags that name a store
-// and a namespace.
+// Package leases opens databases and the stores of package fleet, and holds the flags that say
+// where a subcommand leases its worker.
 package leases
 
 import (
@@ -12,8 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,7 +28,6 @@ const Timeout = 15 * time.Second
 type Store struct {
 	Records fleet.Store
 	Name    string // the folder, or the URL without its user, password and parameters
-	Server  bool   // whether it is not a folder
 
 	Namespaces func(context.Context) ([]string, error)
 	Close      func() error
@@ -51,50 +48,50 @@ type Flag string
 
 // Add adds --store to cmd, whose Args must be set.
 func (f *Flag) Add(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(f), "store", "",
-		"`folder` of the leases, or a postgres://, mysql:// or etcd:// URL (default: $IDMINT_STORE, or the user's state folder)")
+	cmd.Flags().Var(f, "store", "folder of the leases, or a postgres://, mysql:// or etcd:// URL (default: $IDMINT_STORE)")
 	_ = cmd.MarkFlagDirname("store") // fails only for a missing flag
-
-	// The usual error for a URL in the wrong place would repeat its password.
-	misplaced := cli.Usagef("a store's URL goes after --store")
-	cmd.Args = cobra.MatchAll(func(_ *cobra.Command, args []string) error {
-		if slices.ContainsFunc(args, isURL) {
-			return misplaced
-		}
-		return nil
-	}, cmd.Args)
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		if isURL(err.Error()) {
-			return misplaced
-		}
-		return err
-	})
+	HideURLs(cmd, "store")
 }
 
-func isURL(s string) bool { return strings.Contains(s, "://") }
+func (f *Flag) String() string { return string(*f) }
 
-// Open opens the store, and creates its folder or table if that is absent.
-func (f *Flag) Open(ctx context.Context) (*Store, error) { return f.open(ctx, true) }
+// Type names the flag's value in the help.
+func (*Flag) Type() string { return "store" }
 
-// OpenExisting is like Open, but returns [ErrAbsent] instead of creating anything.
+// Set refuses an empty store, which is more likely an unset variable than a wish for the user's own folder.
+func (f *Flag) Set(s string) error {
+	if *f = Flag(s); s == "" {
+		return errors.New("want a folder or a URL")
+	}
+	return nil
+}
+
+// Given returns the store that the flag or the environment names, or "" for the user's own folder.
+func (f *Flag) Given() string { return cmp.Or(string(*f), os.Getenv("IDMINT_STORE")) }
+
+// OpenExisting opens the store. If its folder or table is absent, the error wraps [ErrAbsent].
 func (f *Flag) OpenExisting(ctx context.Context) (*Store, error) { return f.open(ctx, false) }
 
 func (f *Flag) open(ctx context.Context, create bool) (*Store, error) {
-	where := cmp.Or(string(*f), os.Getenv("IDMINT_STORE"))
-	if !isURL(where) {
-		return openFolder(where, create)
+	if !isURL(f.Given()) {
+		return openFolder(f.Given(), create)
 	}
-	u, err := parseURL(where)
+	u, err := parseURL(f.Given(), "postgres", "mysql", "etcd")
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	s, err := servers[u.scheme](ctx, u, create)
+	var s *Store
+	if u.scheme == "etcd" {
+		s, err = openEtcd(ctx, u)
+	} else {
+		s, err = openSQL(ctx, u, create)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", u.name(), err)
 	}
-	s.Name, s.Server = u.name(), true
+	s.Name = u.name()
 	return s, nil
 }
 

@@ -1,62 +1,57 @@
 package leases
 
 import (
-	"context"
+	"cmp"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 )
 
-// servers holds the function that opens each scheme's store.
-var servers = map[string]func(ctx context.Context, u serverURL, create bool) (*Store, error){
-	"postgres": openPostgres, "postgresql": openPostgres, "mysql": openMySQL, "etcd": openEtcd,
-}
-
-// A serverURL is SCHEME://[USER[:PASSWORD]@]HOSTS[/PATH][?PARAMETERS].
+// A serverURL is SCHEME://[USER[:PASSWORD]@]HOSTS[/PATH][?PARAMETERS], with commas between the hosts.
 type serverURL struct {
-	text string // with the password
-
-	scheme, user, password string
-	hosts                  string // between commas, which package url does not allow with every form of host
-	path                   string
-	parameters             url.Values // without the password
+	text                                string // with the password
+	scheme, user, password, hosts, path string
+	parameters                          url.Values // without the password
 }
 
-// parseURL refuses any text in which it is unclear where the password ends. A driver
-// would take the rest of it for a host or a database, and name that in its errors.
-func parseURL(text string) (serverURL, error) {
-	scheme, rest, _ := strings.Cut(text, "://")
-	if scheme = strings.ToLower(scheme); servers[scheme] == nil {
-		if !regexp.MustCompile(`^[a-z][a-z0-9+.-]*$`).MatchString(scheme) {
-			scheme = "unknown"
-		}
-		return serverURL{}, cli.Usagef("the store's scheme is %s; want postgres://, mysql://, etcd:// or a folder", scheme)
+// parseURL refuses any text in which it is unclear where the password ends. A driver would take the
+// rest of it for a host or a database, and name that in its errors. Package url is given only the
+// path and the parameters, since it refuses some lists of hosts and some passwords that the drivers take.
+func parseURL(text string, schemes ...string) (serverURL, error) {
+	scheme, address, _ := strings.Cut(text, "://")
+	u := serverURL{scheme: strings.NewReplacer("postgresql", "postgres", "mariadb", "mysql").Replace(strings.ToLower(scheme))}
+	if !isURL(text) || !slices.Contains(schemes, u.scheme) {
+		return u, cli.Usagef("the URL must start with %s://", strings.Join(schemes, ":// or "))
 	}
-	malformed := cli.Usagef("the store's URL is malformed; want %s://USER:PASSWORD@HOST:PORT/…, with any @ / ? # %% or & "+
-		"in a value written as %%40 %%2F %%3F %%23 %%25 or %%26", scheme)
-	const host = `(?:[\w.%-]*|\[[\w:.%]+\])(?::\d+)?`
-	parts := regexp.MustCompile(`^(?:([^@/?#:]*)(?::([^@/?#]*))?@)?(` + host + `(?:,` + host + `)*)(/[^@?#]*)?(?:\?([^@#]*))?$`).FindStringSubmatch(rest)
-	if parts == nil {
-		return serverURL{}, malformed
+	u.text = u.scheme + "://" + address
+	login := ""
+	if before, after, ok := strings.Cut(address, "@"); ok {
+		login, address = before, after
 	}
-	u := serverURL{text: scheme + "://" + rest, scheme: scheme}
-	var err error
-	for i, field := range []*string{&u.user, &u.password, &u.hosts, &u.path} {
-		if *field, err = url.PathUnescape(parts[i+1]); err != nil {
-			return serverURL{}, malformed
-		}
+	user, password, _ := strings.Cut(login, ":")
+	u.hosts = address[:strings.IndexAny(address+"/", "/?")]
+	rest, err := url.Parse(u.scheme + "://" + address[len(u.hosts):])
+	var errUser, errPassword error
+	u.user, errUser = url.PathUnescape(user)
+	u.password, errPassword = url.PathUnescape(password)
+	if err == nil {
+		u.path = rest.Path
+		u.parameters, err = url.ParseQuery(rest.RawQuery)
 	}
-	if u.parameters, err = url.ParseQuery(parts[5]); err != nil {
-		return serverURL{}, malformed
+	hosts := regexp.MustCompile(`^(([\w.%-]*|\[[\w:.%]+\])(:\d+)?,)+$`)
+	if cmp.Or(err, errUser, errPassword) != nil || strings.ContainsAny(login, "/?#") || strings.ContainsAny(address, "@#") || !hosts.MatchString(u.hosts+",") {
+		return u, cli.Usagef("the URL is malformed; want %s://USER:PASSWORD@HOST:PORT/…, with any @ / ? # %% or & "+
+			"in a value written as %%40 %%2F %%3F %%23 %%25 or %%26", u.scheme)
 	}
-	for name, field := range map[string]*string{"user": &u.user, "password": &u.password} {
-		for key, values := range u.parameters {
-			if strings.EqualFold(key, name) {
-				*field = values[0]
-				u.parameters.Del(key)
-			}
+	for key, values := range u.parameters { // MySQL's driver would send these to the server as SQL
+		if field := map[string]*string{"user": &u.user, "password": &u.password}[strings.ToLower(key)]; field != nil {
+			*field = values[0]
+			u.parameters.Del(key)
 		}
 	}
 	return u, nil
@@ -64,3 +59,23 @@ func parseURL(text string) (serverURL, error) {
 
 // name returns the part of the URL that may be shown.
 func (u serverURL) name() string { return u.scheme + "://" + u.hosts + u.path }
+
+func isURL(s string) bool { return strings.Contains(s, "://") }
+
+// HideURLs makes cmd, whose Args must be set, refuse a URL that does not follow the named flag.
+// The usual error would repeat its password.
+func HideURLs(cmd *cobra.Command, flag string) {
+	misplaced := cli.Usagef("a URL goes after --%s", flag)
+	cmd.Args = cobra.MatchAll(func(_ *cobra.Command, args []string) error {
+		if slices.ContainsFunc(args, isURL) {
+			return misplaced
+		}
+		return nil
+	}, cmd.Args)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if isURL(err.Error()) {
+			return misplaced
+		}
+		return err
+	})
+}

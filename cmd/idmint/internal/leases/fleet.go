@@ -1,0 +1,53 @@
+package leases
+
+import (
+	"context"
+
+	"github.com/idmint/idmint/catalog"
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
+	"github.com/idmint/idmint/fleet"
+	"github.com/idmint/idmint/lustid"
+	"github.com/idmint/idmint/snowflake"
+)
+
+// A Fleet is an open store, and what package fleet needs to lease a worker in it.
+type Fleet struct {
+	*Store
+	Namespace string
+	Options   *fleet.Options
+
+	kind catalog.Kind
+}
+
+// A Generator is a [fleet.Generator] of either kind. It is safe for concurrent use.
+type Generator interface {
+	Fill(context.Context, []kinds.Value) error
+	Health() fleet.Health
+	Close() error
+}
+
+// Join leases a worker.
+func (f *Fleet) Join(ctx context.Context) (Generator, error) {
+	if f.kind == catalog.LUSTID {
+		g, err := fleet.LUSTID(ctx, f.Records, f.Namespace, f.Options)
+		return generator[lustid.ID]{g}, err
+	}
+	g, err := fleet.Snowflake(ctx, f.Records, f.Namespace, f.Options)
+	return generator[snowflake.ID]{g}, err
+}
+
+type id interface {
+	lustid.ID | snowflake.ID
+	String() string
+}
+
+type generator[T id] struct{ *fleet.Generator[T] }
+
+func (g generator[T]) Fill(ctx context.Context, values []kinds.Value) error {
+	ids := make([]T, len(values))
+	err := g.FillContext(ctx, ids)
+	for i, id := range ids {
+		values[i] = kinds.Uint64Value(uint64(id))
+	}
+	return err
+}
