@@ -2,10 +2,20 @@ package traceid
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"log/slog"
+	"reflect"
 )
+
+// builtinType is the type of the handler that slog starts with. It is nil if another
+// package's init has replaced that handler, which points package log at the new one.
+var builtinType = func() reflect.Type {
+	h := slog.Default().Handler()
+	if reflect.TypeOf(log.Writer()) == reflect.TypeOf(slog.NewLogLogger(h, 0).Writer()) {
+		return nil
+	}
+	return reflect.TypeOf(h)
+}()
 
 // A builtinGuard stands in for slog's built-in handler, which writes through package log.
 // Once a LogHandler around that handler is slog's default, package log writes through the
@@ -14,7 +24,7 @@ import (
 type builtinGuard struct{ builtin, direct slog.Handler }
 
 func guardBuiltin(h slog.Handler) slog.Handler {
-	if fmt.Sprintf("%T", h) != "*slog.defaultHandler" {
+	if reflect.TypeOf(h) != builtinType {
 		return h
 	}
 	return builtinGuard{h, slog.NewTextHandler(log.Writer(), nil)}

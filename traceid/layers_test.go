@@ -137,6 +137,22 @@ func TestAttributesKeepTheirValues(t *testing.T) {
 	}
 }
 
+type credentials struct{ Password string }
+
+func TestAHandlerCanRedactByType(t *testing.T) {
+	var out bytes.Buffer
+	h := slog.NewJSONHandler(&out, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if _, secret := a.Value.Any().(*credentials); secret {
+			a.Value = slog.StringValue("redacted")
+		}
+		return a
+	}})
+	slog.New(traceid.LogHandler(h)).WithGroup("db").With("login", &credentials{"hunter2"}).InfoContext(traceid.NewContext(t.Context(), "abc"), "")
+	if !strings.Contains(out.String(), `"trace_id":"abc","db":{"login":"redacted"}`) {
+		t.Errorf("logged %s", &out)
+	}
+}
+
 // between is another library's handler.
 type between struct{ slog.Handler }
 

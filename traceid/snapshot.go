@@ -5,8 +5,10 @@ import (
 	"reflect"
 )
 
-// snapshot returns attrs as they are now, for a handler that will format them later. Values
-// keep their types, since a handler may go by the type to redact a secret.
+// snapshot returns attrs as they are now, for a handler that will format them later.
+//
+// It copies values, and does not format them, because a handler may go by a value's type
+// to redact a secret. Text or JSON would get the secret past it.
 func snapshot(attrs []slog.Attr) []slog.Attr {
 	copies := make([]slog.Attr, len(attrs))
 	for i, a := range attrs {
