@@ -14,8 +14,8 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/schema"
 )
 
-// leaseTable stands in the place of a kind.
-const leaseTable = "leases"
+// These stand in the place of a kind.
+const leaseTable, maskFunctions = "leases", "masks"
 
 func schemaCommand(env *cli.Env) *cobra.Command {
 	var (
@@ -29,7 +29,7 @@ func schemaCommand(env *cli.Env) *cobra.Command {
 		databases       = []schema.Database{schema.Postgres, schema.MySQL, schema.SQLite}
 	)
 	cmd := &cobra.Command{
-		Use:   "schema postgres|mysql|sqlite KIND|leases",
+		Use:   "schema postgres|mysql|sqlite KIND|leases|masks",
 		Short: "Give the SQL for a kind's column and functions, or for the lease table",
 		Long: `Give the definition of a primary key for a kind. That for mysql serves MariaDB too.
 
@@ -39,23 +39,23 @@ tell an id's time, and give a time's lowest id.
 With --mint, give the script that installs a PostgreSQL function for a column's DEFAULT.
 It reserves one worker, so its ids never clash with those of the namespace's Go processes.
 
-With "leases" for the kind, give the table in which package fleet keeps its leases.`,
+With "leases" for the kind, give the table in which package fleet keeps its leases.
+
+With "masks" for the kind, give the script that lets PostgreSQL mask and unmask ids. It
+holds no key, and its first lines say how to store one.`,
 		Example: `  idmint schema postgres lustid
   idmint schema mysql short --storage text
   idmint schema postgres lustid --functions | psql
   idmint schema postgres lustid --mint --namespace orders | psql
-  idmint schema mysql leases`,
+  idmint schema mysql leases
+  idmint schema postgres masks | psql`,
 		Args:              cobra.ExactArgs(2),
-		ValidArgsFunction: cli.CompleteArgs(cli.Strings(databases), append(kinds.Names(kinds.Minted), leaseTable)),
+		ValidArgsFunction: cli.CompleteArgs(cli.Strings(databases), append(kinds.Names(kinds.Minted), leaseTable, maskFunctions)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			aliases := map[string]string{"postgresql": "postgres", "mariadb": "mysql"}
 			database, err := cli.OneOf("database", cmp.Or(aliases[args[0]], args[0]), databases...)
-			if err == nil && strings.EqualFold(args[1], leaseTable) {
-				cmd.Flags().Visit(func(f *pflag.Flag) { err = cli.OnlyFor(cmd, false, "a kind of id", f.Name) })
-				if err == nil {
-					env.Out.Printf("%s\n", database.LeaseTable())
-				}
-				return err
+			if word := strings.ToLower(args[1]); err == nil && (word == leaseTable || word == maskFunctions) {
+				return printFixedScript(env, cmd, database, word)
 			}
 			if err := cmp.Or(err, t.Resolve(cmd, args[1], kinds.Minted)); err != nil {
 				return err
@@ -104,4 +104,20 @@ With "leases" for the kind, give the table in which package fleet keeps its leas
 	cmd.MarkFlagsMutuallyExclusive("column", "mint")
 	t.Layout.AddFlags(cmd)
 	return cmd
+}
+
+// printFixedScript prints a script that no flag changes.
+func printFixedScript(env *cli.Env, cmd *cobra.Command, database schema.Database, word string) (err error) {
+	cmd.Flags().Visit(func(f *pflag.Flag) { err = cli.OnlyFor(cmd, false, "a kind of id", f.Name) })
+	switch {
+	case err != nil:
+		return err
+	case word == leaseTable:
+		env.Out.Printf("%s\n", database.LeaseTable())
+	case database != schema.Postgres:
+		return cli.Usagef("masks are only for postgres")
+	default:
+		env.Out.Printf("%s", schema.Masks())
+	}
+	return nil
 }

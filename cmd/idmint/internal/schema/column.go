@@ -21,9 +21,9 @@ const (
 	SQLite   Database = "sqlite"
 )
 
-// LeaseTable returns the statement that creates the table of package sqlstore.
+// LeaseTable returns the migration that creates the table of package sqlstore.
 func (d Database) LeaseTable() string {
-	return d.pick(leasetable.Postgres(), leasetable.MySQL(), leasetable.SQLite()) + ";"
+	return "-- +goose Up\n" + d.pick(leasetable.Postgres(), leasetable.MySQL(), leasetable.SQLite()) + ";"
 }
 
 // A Storage is the form in which a column holds an id.

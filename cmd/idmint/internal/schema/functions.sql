@@ -8,8 +8,16 @@ to_timestamp(0) + div(ns, 1e9) * interval '1 second' + div(mod(ns, 1e9), 1000) *
 FROM (SELECT extract(epoch FROM t) * 1e9 - {{.EpochNs}}) AS since_epoch (ns)
 {{- end -}}
 
+{{- define "readings" -}}
+ROW(idmint_{{.Name}}_time({{.FirstDated}}), idmint_{{.Name}}_time({{.MaxID}}), idmint_{{.Name}}_min_at('infinity'))::text
+{{- end -}}
+
+{{template "begin"}}
 -- Functions for {{if eq .Name "uuidv7"}}uuidv7{{else}}{{.Description}}{{end}}. They need PostgreSQL 14 or later.
-{{if eq .Name "uuidv7"}}
+DO $idmint$
+{{- if eq .Name "uuidv7"}}
+BEGIN
+
 -- The id's time, or NULL if it is not of version 7. Text converts with a cast: '...'::uuid.
 CREATE OR REPLACE FUNCTION idmint_uuidv7_time(id uuid) RETURNS timestamptz
 LANGUAGE sql {{template "options"}} AS $$
@@ -27,7 +35,18 @@ LANGUAGE sql {{template "options"}} AS $$
   END::uuid
   {{template "nanoseconds" .}}
 $$;
-{{template "typed uuid"}}{{else}}{{if eq .Name "lustid"}}
+{{template "typed uuid"}}{{else}}
+DECLARE
+  installed text; -- how the functions that are there already read some ids
+  affected text;
+BEGIN
+  IF to_regprocedure('idmint_{{.Name}}_time(bigint)') IS NOT NULL THEN
+    installed := {{template "readings" .}};
+    SELECT string_agg(DISTINCT pg_describe_object(classid, objid, objsubid), ', ') INTO affected FROM pg_depend
+    WHERE refclassid = 'pg_proc'::regclass AND refobjid = to_regprocedure('idmint_{{.Name}}_time(bigint)')
+      AND classid <> 'pg_rewrite'::regclass AND idmint_{{.Name}}_time(1) IS NOT NULL;
+  END IF;
+{{if eq .Name "lustid"}}
 CREATE OR REPLACE FUNCTION idmint_lustid_from_text(s text) RETURNS bigint
 LANGUAGE plpgsql {{template "options"}} AS $$
 BEGIN
@@ -64,21 +83,29 @@ LANGUAGE sql {{template "options"}} AS $$
   FROM generate_series(0, 10) AS i WHERE id >= 0
 $$;
 {{end}}
--- The start of the id's tick, or NULL for an invalid id.
+-- The start of the id's tick, or NULL for an invalid id and for a key as small as a serial.
 CREATE OR REPLACE FUNCTION idmint_{{.Name}}_time(id bigint) RETURNS timestamptz
 LANGUAGE sql {{template "options"}} AS $$
   SELECT {{template "time"}}
   FROM (SELECT (id >> {{.Shift}})::numeric * {{.TickNs}} + {{.EpochNs}}) AS unix (ns)
-  WHERE id BETWEEN 0 AND {{.MaxID}}
+  WHERE id BETWEEN {{.FirstDated}} AND {{.MaxID}}
 $$;
 
--- The lowest id of t's tick, clamped to what the format and a bigint can hold.
+-- The lowest id of t's tick, clamped to the ids that have a time. So it is above every serial key.
 CREATE OR REPLACE FUNCTION idmint_{{.Name}}_min_at(t timestamptz) RETURNS bigint
 LANGUAGE sql {{template "options"}} AS $$
   SELECT CASE
     WHEN ns >= ({{.MaxBigintTick}} + 1.0) * {{.TickNs}} THEN {{.MaxID}}
-    ELSE div(greatest(ns, 0), {{.TickNs}})::bigint << {{.Shift}}
+    ELSE greatest(div(greatest(ns, 0), {{.TickNs}})::bigint << {{.Shift}}, {{.FirstDated}})
   END
   {{template "nanoseconds" .}}
 $$;
+
+  IF installed <> {{template "readings" .}} THEN
+    RAISE 'idmint: the functions for {{.Name}} are installed for another layout or epoch, and this script would move every time'
+      USING HINT = 'Give the same --layout and --epoch. For a second layout, set search_path to another schema.';
+  ELSIF affected IS NOT NULL THEN
+    RAISE WARNING 'idmint: keys below {{.FirstDated}} have no time; if there are any, rebuild %', affected;
+  END IF;
 {{end -}}
+{{template "end"}}

@@ -1,9 +1,15 @@
 {{- /* The functions for the text of package typed. */ -}}
 
-{{- define "prefix pattern"}}[a-z]([a-z_]{0,61}[a-z])?{{end -}}
+{{- define "prefix pattern"}}[a-z]([a-z_]{0,61}[a-z]){0,1}{{end -}}
 
 {{- define "bad prefix" -}}
 RAISE invalid_parameter_value USING MESSAGE = format('the prefix %L is not 1 to 63 of a-z and _, with a letter first and last', prefix);
+{{- end -}}
+
+{{- define "masked" -}}
+IF s COLLATE "C" ~ '^{{template "prefix pattern"}}_[0-9A-Za-z]{22}([0-9A-Za-z]{11}){0,1}$' THEN
+    RAISE invalid_text_representation USING MESSAGE = format('%L is a masked id; use %s, which "idmint schema postgres masks" installs',
+      s, CASE length(split_part(s COLLATE "C", '_', -1)) WHEN 22 THEN 'idmint_unmask' ELSE 'idmint_unmask_uuid' END);
 {{- end -}}
 
 {{- define "typed lustid"}}{{$digits := "'123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz'"}}
@@ -13,7 +19,8 @@ LANGUAGE plpgsql {{template "options"}} AS $$
 DECLARE
   id numeric := 0;
 BEGIN
-  IF s COLLATE "C" !~ '^{{template "prefix pattern"}}_[1-9A-HJ-NP-Za-km-z]{11}$' THEN
+  {{template "masked"}}
+  ELSIF s COLLATE "C" !~ '^{{template "prefix pattern"}}_[1-9A-HJ-NP-Za-km-z]{11}$' THEN
     RAISE invalid_text_representation USING MESSAGE = format('%L is not a prefix, _ and 11 Base58 characters', s);
   END IF;
   FOR i IN length(s) - 10 .. length(s) LOOP
@@ -48,7 +55,8 @@ LANGUAGE plpgsql {{template "options"}} AS $$
 DECLARE
   bits varbit := B'';
 BEGIN
-  IF s COLLATE "C" !~ '^({{template "prefix pattern"}}_)?[0-7][0-9a-hjkmnp-tv-z]{25}$' THEN
+  {{template "masked"}}
+  ELSIF s COLLATE "C" !~ '^({{template "prefix pattern"}}_){0,1}[0-7][0-9a-hjkmnp-tv-z]{25}$' THEN
     RAISE invalid_text_representation USING MESSAGE = format('%L is not a TypeID: a prefix, _ and 26 lowercase Base32 characters', s);
   END IF;
   FOR i IN length(s) - 25 .. length(s) LOOP
@@ -64,7 +72,7 @@ DECLARE
   bits CONSTANT varbit := B'00' || ('x' || replace(id::text, '-', ''))::bit(128);
   digits text := '';
 BEGIN
-  IF prefix COLLATE "C" !~ '^({{template "prefix pattern"}})?$' THEN
+  IF prefix COLLATE "C" !~ '^({{template "prefix pattern"}}){0,1}$' THEN
     {{template "bad prefix"}}
   END IF;
   FOR i IN 0..25 LOOP
