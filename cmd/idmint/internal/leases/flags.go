@@ -17,6 +17,7 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/fleet"
+	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/snowflake"
 )
 
@@ -28,8 +29,6 @@ type Flags struct {
 	create     bool
 }
 
-var flagNames = []string{"store", "namespace", "create", "worker-bits"}
-
 // Add adds --store, --namespace, --create and --worker-bits to cmd, whose Args must be set.
 func (f *Flags) Add(cmd *cobra.Command) {
 	f.store.Add(cmd)
@@ -39,18 +38,25 @@ func (f *Flags) Add(cmd *cobra.Command) {
 }
 
 // Applies reports whether a run leases a worker for the kind l: it does if fleet has that kind, and
-// no --worker was given. Otherwise it refuses the flags.
+// no --worker was given. It refuses the flags that would have no effect.
 func (f *Flags) Applies(cmd *cobra.Command, l *kinds.Library) (bool, error) {
 	own := cmd.Flags().Changed("worker")
+	_, err := f.Format(cmd, l)
 	return Has(l) && !own, cmp.Or(
-		cli.OnlyFor(cmd, Has(l), "lustid and snowflake", flagNames...),
-		cli.OnlyFor(cmd, !own, "a leased worker, and not with --worker", flagNames...),
+		cli.OnlyFor(cmd, Has(l), "lustid and snowflake", "store", "namespace", "create"),
+		cli.OnlyFor(cmd, !own, "a leased worker, and not with --worker", "store", "namespace", "create"),
+		err,
 	)
+}
+
+// Format returns the format of the kind l, with a LUSTID's --worker-bits.
+func (f *Flags) Format(cmd *cobra.Command, l *kinds.Library) (*format.Format, error) {
+	return f.workerBits.Format(cmd, l)
 }
 
 // Open opens the store, and finds the namespace in which to lease a worker for the kind l.
 func (f *Flags) Open(cmd *cobra.Command, l *kinds.Library) (*Fleet, error) {
-	format, err := f.workerBits.Format(cmd, l)
+	ids, err := f.Format(cmd, l)
 	named := f.namespace != ""
 	// LUSTIDs with different worker bits can clash, so all runs without a namespace have the same.
 	if err := cmp.Or(err, cli.OnlyFor(cmd, named, "a fleet with a --namespace", "worker-bits")); err != nil {
@@ -64,9 +70,9 @@ func (f *Flags) Open(cmd *cobra.Command, l *kinds.Library) (*Fleet, error) {
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	if l.Kind == catalog.LUSTID {
-		o.WorkerBits = format.WorkerBits
+		o.WorkerBits = ids.WorkerBits
 	} else {
-		o.Layout = snowflake.Layout(format.Layout())
+		o.Layout = snowflake.Layout(ids.Layout())
 	}
 	store, err := f.store.open(cmd.Context(), o.Create)
 	if errors.Is(err, ErrAbsent) {
@@ -77,7 +83,7 @@ func (f *Flags) Open(cmd *cobra.Command, l *kinds.Library) (*Fleet, error) {
 	if err := f.checkNamespace(cmd, l, store); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
-	return &Fleet{store, cmp.Or(string(f.namespace), defaultNamespace(format)), o, l.Kind}, nil
+	return &Fleet{store, cmp.Or(string(f.namespace), defaultNamespace(ids)), o, l.Kind}, nil
 }
 
 // checkNamespace refuses a run that may have been meant for another namespace, whose ids it could repeat.

@@ -15,8 +15,7 @@ type Fleet struct {
 	*Store
 	Namespace string
 	Options   *fleet.Options
-
-	kind catalog.Kind
+	Kind      catalog.Kind
 }
 
 // A Generator is a [fleet.Generator] of either kind. It is safe for concurrent use.
@@ -28,7 +27,7 @@ type Generator interface {
 
 // Join leases a worker.
 func (f *Fleet) Join(ctx context.Context) (Generator, error) {
-	if f.kind == catalog.LUSTID {
+	if f.Kind == catalog.LUSTID {
 		g, err := fleet.LUSTID(ctx, f.Records, f.Namespace, f.Options)
 		return generator[lustid.ID]{g}, err
 	}
