@@ -13,6 +13,18 @@ import (
 	"github.com/idmint/idmint/internal/idtest"
 )
 
+func listWorkers(t *testing.T) string {
+	cmd, _ := command(t, "workers")
+	return string(idtest.Must(cmd.Output()))
+}
+
+func wantHandedBack(t *testing.T) {
+	t.Helper()
+	if got := listWorkers(t); strings.Contains(got, " held ") || !strings.Contains(got, "(1 used before)") {
+		t.Errorf("after the run:\n%s", got)
+	}
+}
+
 func TestEndingEarlyReleasesTheLease(t *testing.T) {
 	for name, c := range map[string]struct {
 		end    func(cmd *exec.Cmd, stdout io.Closer) error
@@ -27,11 +39,7 @@ func TestEndingEarlyReleasesTheLease(t *testing.T) {
 			stdout := idtest.Must(cmd.StdoutPipe())
 			start(t, cmd)
 			idtest.Must(bufio.NewReader(stdout).ReadString('\n'))
-			leases := func() string {
-				cmd, _ := command(t, "workers")
-				return string(idtest.Must(cmd.Output()))
-			}
-			if got := leases(); !strings.Contains(got, " held ") {
+			if got := listWorkers(t); !strings.Contains(got, " held ") {
 				t.Errorf("during the run:\n%s", got)
 			}
 			if err := c.end(cmd, stdout); err != nil {
@@ -40,9 +48,7 @@ func TestEndingEarlyReleasesTheLease(t *testing.T) {
 			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != c.status || stderr.Len() > 0 {
 				t.Errorf("it ended with %v and said %q", err, stderr)
 			}
-			if got := leases(); strings.Contains(got, " held ") || !strings.Contains(got, "(1 used before)") {
-				t.Errorf("after the run:\n%s", got)
-			}
+			wantHandedBack(t)
 		})
 	}
 }
