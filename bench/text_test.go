@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"database/sql"
+	"encoding/json"
 	"testing"
 
 	flexstack "github.com/flexstack/uuid"
@@ -81,6 +83,28 @@ func BenchmarkText(b *testing.B) {
 
 	users := idtest.Must(mask.FromKeys[lustid.ID]("usr", keys))
 	over(b, "mask.Hide", lustid.New, users.Hide)
-	over(b, "Masked.MarshalText", typed.NewMasked[user], func(id typed.Masked[user]) []byte { return idtest.Must(id.MarshalText()) })
+	over(b, "Masked.MarshalText", func() typed.Masked[user] { return typed.FromMasked[user](lustid.New()) }, func(id typed.Masked[user]) []byte { return idtest.Must(id.MarshalText()) })
 	over(b, "MaskedUUID.MarshalText", typed.NewMaskedUUID[user], func(id typed.MaskedUUID[user]) []byte { return idtest.Must(id.MarshalText()) })
+}
+
+// BenchmarkScanToJSON reads a key as database/sql does, and writes it in a reply. A plain LUSTID
+// is the peer.
+func BenchmarkScanToJSON(b *testing.B) {
+	integer, dashed := func() any { return int64(lustid.New()) }, func() any { return uuid.NewV7().String() }
+	over(b, "lustid.ID", integer, scanToJSON[lustid.ID]())
+	over(b, "Masked", integer, scanToJSON[typed.Masked[user]]())
+	over(b, "MaskedUUID", dashed, scanToJSON[typed.MaskedUUID[user]]())
+}
+
+func scanToJSON[T any, P interface {
+	*T
+	sql.Scanner
+}]() func(stored any) []byte {
+	row := new(struct{ ID T })
+	return func(stored any) []byte {
+		if err := P(&row.ID).Scan(stored); err != nil {
+			panic(err)
+		}
+		return idtest.Must(json.Marshal(row))
+	}
 }

@@ -5,22 +5,22 @@ import (
 	"fmt"
 
 	"github.com/idmint/idmint/internal/codec"
-	"github.com/idmint/idmint/internal/hook"
 )
 
 // Binary stores an id of any type in this module as its big-endian bytes, in a
 // BINARY(n), bytea or BLOB column.
-type Binary[T id] struct{ ID T }
+type Binary[T id] struct {
+	ID T `gorm:"-;serializer:none, as a column wrapper is a value and not a model"` // see gorm.go
+}
 
 // Value implements [driver.Valuer]. It returns 8 or 16 bytes.
 func (c Binary[T]) Value() (driver.Value, error) {
-	plain, err := hook.Plain(c.ID)
-	if err != nil {
+	b, err := storedBytes(c.ID)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	b, err := plain.MarshalBinary()
-	if err != nil {
-		return nil, err
+	case inGORMCondition():
+		return string(b), nil
 	}
 	return b, nil
 }
@@ -29,14 +29,10 @@ func (c Binary[T]) Value() (driver.Value, error) {
 // a nullable column into a *Binary or a sql.Null of one.
 func (c *Binary[T]) Scan(src any) error {
 	if b, ok := src.([]byte); ok {
-		return scan(&c.ID, hook.Unmarshaler.UnmarshalBinary, b)
+		return scanBytes(&c.ID, b)
 	}
 	return codec.ScanError(name, src, "bytes")
 }
-
-// GormDataType makes GORM choose a binary column. A key in MySQL or MariaDB needs a
-// type tag.
-func (Binary[T]) GormDataType() string { return "bytes" }
 
 // IsZero reports whether the id is zero.
 func (c Binary[T]) IsZero() bool { return c.ID.IsZero() }
@@ -52,7 +48,7 @@ func (c Binary[T]) MarshalText() ([]byte, error) { return c.ID.AppendText(nil) }
 
 // UnmarshalText reads the id's text.
 func (c *Binary[T]) UnmarshalText(b []byte) error {
-	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalText, b)
+	return unmarshal(&c.ID, unmarshaler.UnmarshalText, b)
 }
 
 // MarshalBinary returns the id's bytes.
@@ -60,5 +56,5 @@ func (c Binary[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary()
 
 // UnmarshalBinary reads the id's bytes.
 func (c *Binary[T]) UnmarshalBinary(b []byte) error {
-	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalBinary, b)
+	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
 }

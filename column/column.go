@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"github.com/idmint/idmint"
+	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/hook"
 )
 
@@ -28,22 +29,18 @@ type id interface {
 	IsZero() bool
 }
 
-// A method is UnmarshalText or UnmarshalBinary.
-type method func(hook.Unmarshaler, []byte) error
+// An unmarshaler is a pointer to any id type in this module.
+type unmarshaler interface {
+	hook.Unmarshaler
+	UnmarshalParam(s string) error
+}
 
-// unmarshal calls a method that a pointer to every id type in this module has. A
-// constraint could say so only with a second type parameter for users to spell out.
-func unmarshal[T id](dst *T, read method, b []byte) error {
-	u, ok := any(dst).(hook.Unmarshaler)
+// unmarshal calls a method of dst. A constraint could say that dst has it only with a
+// second type parameter for users to spell out.
+func unmarshal[T id, S codec.Text](dst *T, read func(unmarshaler, S) error, s S) error {
+	u, ok := any(dst).(unmarshaler)
 	if !ok {
 		return fmt.Errorf("%s: %w: %T is not an id type; for a nullable column, point to the wrapper", name, idmint.ErrOption, *dst)
 	}
-	return read(u, b)
-}
-
-// scan is unmarshal for a stored value.
-func scan[T id](dst *T, read method, b []byte) error {
-	return unmarshal(dst, func(u hook.Unmarshaler, b []byte) error {
-		return hook.ReadPlain(u, func(plain hook.Unmarshaler) error { return read(plain, b) })
-	}, b)
+	return read(u, s)
 }

@@ -2,6 +2,7 @@ package column
 
 import (
 	"io"
+	"net/url"
 
 	"github.com/idmint/idmint/internal/hook"
 )
@@ -10,7 +11,18 @@ import (
 // field "id", and stored documents must go on matching queries.
 
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
-func (c *Text[T]) UnmarshalParam(s string) error { return c.UnmarshalText([]byte(s)) }
+func (c *Text[T]) UnmarshalParam(s string) error {
+	return unmarshal(&c.ID, unmarshaler.UnmarshalParam, s)
+}
+
+// Bind does the same for oapi-codegen.
+func (c *Text[T]) Bind(s string) error { return c.UnmarshalParam(s) }
+
+// ValidatorValue makes go-playground/validator, and so gin's "required", check the id.
+func (c Text[T]) ValidatorValue() any { return c.ID }
+
+// EncodeValues makes google/go-querystring write the id's text.
+func (c Text[T]) EncodeValues(key string, v *url.Values) error { return hook.EncodeValues(c, key, v) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis
 // writes, or the text.
@@ -26,7 +38,18 @@ func (c *Text[T]) UnmarshalGQL(v any) error { return hook.UnmarshalGQL(c, name, 
 func (Text[T]) JSONSchemaAlias() any { return "" }
 
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
-func (c *Binary[T]) UnmarshalParam(s string) error { return c.UnmarshalText([]byte(s)) }
+func (c *Binary[T]) UnmarshalParam(s string) error {
+	return unmarshal(&c.ID, unmarshaler.UnmarshalParam, s)
+}
+
+// Bind does the same for oapi-codegen.
+func (c *Binary[T]) Bind(s string) error { return c.UnmarshalParam(s) }
+
+// ValidatorValue makes go-playground/validator, and so gin's "required", check the id.
+func (c Binary[T]) ValidatorValue() any { return c.ID }
+
+// EncodeValues makes google/go-querystring write the id's text.
+func (c Binary[T]) EncodeValues(key string, v *url.Values) error { return hook.EncodeValues(c, key, v) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis
 // writes, or the text.

@@ -5,24 +5,17 @@ import (
 	"fmt"
 
 	"github.com/idmint/idmint/internal/codec"
-	"github.com/idmint/idmint/internal/hook"
-	"github.com/idmint/idmint/uuid"
 )
 
 // Text stores an id of any type in this module in a character column. It stores the id's text,
 // with any prefix. For a plain UUID it stores 32 digits without dashes.
-type Text[T id] struct{ ID T }
+type Text[T id] struct {
+	ID T `gorm:"-;serializer:none, as a column wrapper is a value and not a model"` // see gorm.go
+}
 
 // Value implements [driver.Valuer]. It returns a string.
 func (c Text[T]) Value() (driver.Value, error) {
-	if u, ok := any(c.ID).(uuid.UUID); ok {
-		return u.Hex(), nil
-	}
-	plain, err := hook.Plain(c.ID)
-	if err != nil {
-		return nil, err
-	}
-	b, err := plain.AppendText(nil)
+	b, err := storedText(c.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -34,15 +27,12 @@ func (c Text[T]) Value() (driver.Value, error) {
 func (c *Text[T]) Scan(src any) error {
 	switch v := src.(type) {
 	case string:
-		return scan(&c.ID, hook.Unmarshaler.UnmarshalText, []byte(v))
+		return scanText(&c.ID, []byte(v))
 	case []byte:
-		return scan(&c.ID, hook.Unmarshaler.UnmarshalText, v)
+		return scanText(&c.ID, v)
 	}
 	return codec.ScanError(name, src, "text")
 }
-
-// GormDataType makes GORM choose a character column. Its collation needs a type tag.
-func (Text[T]) GormDataType() string { return "string" }
 
 // IsZero reports whether the id is zero.
 func (c Text[T]) IsZero() bool { return c.ID.IsZero() }
@@ -58,7 +48,7 @@ func (c Text[T]) MarshalText() ([]byte, error) { return c.ID.AppendText(nil) }
 
 // UnmarshalText reads the id's text.
 func (c *Text[T]) UnmarshalText(b []byte) error {
-	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalText, b)
+	return unmarshal(&c.ID, unmarshaler.UnmarshalText, b)
 }
 
 // MarshalBinary returns the id's bytes.
@@ -66,5 +56,5 @@ func (c Text[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary() }
 
 // UnmarshalBinary reads the id's bytes.
 func (c *Text[T]) UnmarshalBinary(b []byte) error {
-	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalBinary, b)
+	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
 }

@@ -118,7 +118,7 @@ func TestGORMWithoutTags(t *testing.T) {
 	eachORM(t, func(t *testing.T, db orm) {
 		allDigits := uuid.MustParse("01900000000070008000000000000001")
 		wantGORMColumn(t, db, lustid.New(), "bigint", "int8")
-		wantGORMColumn(t, db, typed.New[usr](), "bigint", "int8")
+		wantGORMColumn(t, db, typed.From[usr](lustid.New()), "bigint", "int8")
 		wantGORMColumn(t, db, allDigits, "uuid")
 		wantGORMColumn(t, db, typed.NewUUID[usr](), "uuid")
 		wantGORMColumn(t, db, column.Text[uuid.UUID]{ID: allDigits}, "text", "varchar", "longtext")
@@ -139,7 +139,7 @@ type (
 func TestGORMForeignKey(t *testing.T) {
 	eachORM(t, func(t *testing.T, db orm) {
 		check(t, db.AutoMigrate(&customer{}, &order{}))
-		want := customer{ID: typed.New[usr](), Orders: []order{{ID: uuid.NewV7()}}}
+		want := customer{ID: typed.From[usr](lustid.New()), Orders: []order{{ID: uuid.NewV7()}}}
 		check(t, db.Create(&want).Error)
 		check(t, db.Create(&order{ID: uuid.NewV7()}).Error)
 		var got customer
@@ -147,7 +147,7 @@ func TestGORMForeignKey(t *testing.T) {
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("read %+v, want %+v", got, want)
 		}
-		stranger := typed.New[usr]()
+		stranger := typed.From[usr](lustid.New())
 		if db.Create(&customer{}).Error == nil || db.Create(&order{ID: uuid.NewV7(), CustomerID: &stranger}).Error == nil {
 			t.Error("a zero id or a dangling reference was stored")
 		}

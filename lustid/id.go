@@ -54,6 +54,11 @@ func MaxAt(t time.Time) ID {
 	return ID(highest)
 }
 
+// FirstDated returns the lowest ID that is taken to have a time: 2^43, which is 70 minutes into
+// 2026. A smaller key is far more likely a serial number. In a column that has both, the lower
+// bound of a span of time is max(MinAt(t), FirstDated()).
+func FirstDated() ID { return ID(format.LUSTID.FirstDated()) }
+
 // Timestamp returns the start of the id's tick, in UTC. For an invalid id it
 // returns the zero time.
 func (id ID) Timestamp() time.Time { return format.LUSTID.Time(uint64(id)) }

@@ -6,7 +6,7 @@
 // checking who owns the row. Under one key and label an id always has the same masked
 // form, so two sightings of it can be linked.
 //
-// For an id type that masks itself in JSON, text and logs, see
+// For an id type that holds nothing but its masked text, see
 // [github.com/idmint/idmint/typed.Masked].
 //
 // # The forms

@@ -46,6 +46,6 @@ func (m *Mask[T]) Reveal(s string) (T, error) {
 	if len(s) != masking.Len64 {
 		return 0, codec.LengthError(name, s, "22")
 	}
-	id, err := masking.Reveal64(m.mask, name, s, 0)
+	id, _, err := m.mask.Reveal64(new(masking.Block), name, s, 0)
 	return T(id), err
 }

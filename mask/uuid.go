@@ -29,5 +29,6 @@ func (m *UUIDMask) Reveal(s string) (uuid.UUID, error) {
 	if len(s) != masking.Len128 {
 		return uuid.UUID{}, codec.LengthError(name, s, "33")
 	}
-	return masking.Reveal128(m.mask, name, s, 0)
+	u, _, err := m.mask.Reveal128(new(masking.Block), name, s, 0)
+	return u, err
 }

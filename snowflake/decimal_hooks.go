@@ -4,26 +4,35 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/hook"
+	"github.com/idmint/idmint/internal/scalar"
 )
 
 // MarshalBSONValue makes version 2 of the MongoDB driver store the id as an int64.
 func (d Decimal) MarshalBSONValue() (typ byte, data []byte, err error) {
-	return hook.MarshalInteger(name, int64(d))
+	if d < 0 {
+		return 0, nil, scalar.Negative(name, int64(d))
+	}
+	return hook.MarshalInteger(int64(d), nil)
 }
 
 // UnmarshalBSONValue reads an integer. Null is the zero id.
 func (d *Decimal) UnmarshalBSONValue(typ byte, data []byte) error {
-	return codec.Assign(d)(hook.Integer[Decimal](name, typ, data))
+	v, err := hook.Integer[int64](name, typ, data)
+	if err != nil {
+		return err
+	}
+	return d.Scan(v)
 }
 
-// UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads decimal
-// digits, and a blank as the zero id.
-func (d *Decimal) UnmarshalParam(s string) error { return hook.IntegerParam(d, name, s, 0) }
+// UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
+func (d *Decimal) UnmarshalParam(s string) error { return d.UnmarshalText([]byte(s)) }
+
+// Bind does the same for oapi-codegen.
+func (d *Decimal) Bind(s string) error { return d.UnmarshalParam(s) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis
-// writes, or the text. Eight decimal digits could be either, so they are an error.
+// writes, or the text.
 func (d *Decimal) ScanRedis(s string) error { return hook.ScanRedis(d, name, s) }
 
 // MarshalGQL writes the id's text as a GraphQL string, for gqlgen.

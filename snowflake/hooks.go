@@ -3,17 +3,23 @@ package snowflake
 import (
 	"io"
 
-	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/hook"
 )
 
-// ID has no BSON methods. The MongoDB driver stores it as an int64 without them, and they
+// ID has no MarshalBSONValue. The MongoDB driver stores it as an int64 without one, and one
 // would change how it stores every struct that embeds an ID.
 
-// UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads 11
-// characters as the id's text, any other length as its decimal integer, and a blank as the
-// zero id.
-func (id *ID) UnmarshalParam(s string) error { return hook.IntegerParam(id, name, s, codec.RadixLen) }
+// UnmarshalBSONValue makes version 2 of the MongoDB driver refuse a double, which may be a
+// rounded id. It reads an integer, and null as the zero id.
+func (id *ID) UnmarshalBSONValue(typ byte, data []byte) error {
+	return hook.UnmarshalPlain(id, hook.Integer[ID], name, typ, data)
+}
+
+// UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
+func (id *ID) UnmarshalParam(s string) error { return id.UnmarshalText([]byte(s)) }
+
+// Bind does the same for oapi-codegen.
+func (id *ID) Bind(s string) error { return id.UnmarshalParam(s) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis
 // writes, or the text.

@@ -2,29 +2,20 @@ package typed
 
 import (
 	"io"
+	"net/url"
 
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/hook"
-	"github.com/idmint/idmint/internal/prefixed"
-	"github.com/idmint/idmint/lustid"
 )
-
-// MarshalBSONValue makes version 2 of the MongoDB driver store the plain id as an int64.
-func (id ID[P]) MarshalBSONValue() (typ byte, data []byte, err error) {
-	if _, err := id.Value(); err != nil {
-		return 0, nil, err
-	}
-	return hook.MarshalInteger(name, id.Int64())
-}
-
-// UnmarshalBSONValue reads an integer. Null is the zero id.
-func (id *ID[P]) UnmarshalBSONValue(typ byte, data []byte) error {
-	v, err := hook.Integer[lustid.ID](name, typ, data)
-	return codec.Assign(id)(ifValid[P](prefixed.LUSTID, From[P](v), err))
-}
 
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (id *ID[P]) UnmarshalParam(s string) error { return id.UnmarshalText([]byte(s)) }
+
+// Bind does the same for oapi-codegen.
+func (id *ID[P]) Bind(s string) error { return id.UnmarshalParam(s) }
+
+// EncodeValues makes google/go-querystring write the id's text.
+func (id ID[P]) EncodeValues(key string, v *url.Values) error { return hook.EncodeValues(id, key, v) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis
 // writes, or the text.
@@ -39,23 +30,14 @@ func (id *ID[P]) UnmarshalGQL(v any) error { return hook.UnmarshalGQL(id, name, 
 // JSONSchemaAlias makes invopop/jsonschema describe the id as a string.
 func (ID[P]) JSONSchemaAlias() any { return "" }
 
-// MarshalBSONValue makes version 2 of the MongoDB driver store the plain id as binary data
-// of subtype 4, which is MongoDB's UUID.
-func (u UUID[P]) MarshalBSONValue() (typ byte, data []byte, err error) {
-	if _, err := prefixOf[P](prefixed.UUID); err != nil {
-		return 0, nil, err
-	}
-	return hook.MarshalUUID(u.UUID())
-}
-
-// UnmarshalBSONValue reads 16 bytes of subtype 4 or 0. Null is the zero id.
-func (u *UUID[P]) UnmarshalBSONValue(typ byte, data []byte) error {
-	v, err := hook.UUID(name, typ, data)
-	return codec.Assign(u)(ifValid[P](prefixed.UUID, FromUUID[P](v), err))
-}
-
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (u *UUID[P]) UnmarshalParam(s string) error { return u.UnmarshalText([]byte(s)) }
+
+// Bind does the same for oapi-codegen.
+func (u *UUID[P]) Bind(s string) error { return u.UnmarshalParam(s) }
+
+// EncodeValues makes google/go-querystring write the id's text.
+func (u UUID[P]) EncodeValues(key string, v *url.Values) error { return hook.EncodeValues(u, key, v) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis
 // writes, or the text.
@@ -69,3 +51,39 @@ func (u *UUID[P]) UnmarshalGQL(v any) error { return hook.UnmarshalGQL(u, name, 
 
 // JSONSchemaAlias makes invopop/jsonschema describe the id as a string.
 func (UUID[P]) JSONSchemaAlias() any { return "" }
+
+// UnmarshalParam lets gin and echo bind a path, query or form parameter, as [ParseMasked] does.
+func (m *Masked[P]) UnmarshalParam(s string) error { return codec.Assign(m)(ParseMasked[P](s)) }
+
+// Bind does the same for oapi-codegen.
+func (m *Masked[P]) Bind(s string) error { return m.UnmarshalParam(s) }
+
+// ScanRedis lets go-redis scan a hash's field. It reads the masked text.
+func (m *Masked[P]) ScanRedis(s string) error { return m.UnmarshalText([]byte(s)) }
+
+// MarshalGQL writes the id's text as a GraphQL string, for gqlgen.
+func (m Masked[P]) MarshalGQL(w io.Writer) { hook.MarshalGQL(w, m) }
+
+// UnmarshalGQL reads the id's text from a GraphQL string, for gqlgen.
+func (m *Masked[P]) UnmarshalGQL(v any) error { return hook.UnmarshalGQL(m, name, v) }
+
+// JSONSchemaAlias makes invopop/jsonschema describe the id as a string.
+func (Masked[P]) JSONSchemaAlias() any { return "" }
+
+// UnmarshalParam lets gin and echo bind a path, query or form parameter, as [ParseMaskedUUID] does.
+func (m *MaskedUUID[P]) UnmarshalParam(s string) error { return codec.Assign(m)(ParseMaskedUUID[P](s)) }
+
+// Bind does the same for oapi-codegen.
+func (m *MaskedUUID[P]) Bind(s string) error { return m.UnmarshalParam(s) }
+
+// ScanRedis lets go-redis scan a hash's field. It reads the masked text.
+func (m *MaskedUUID[P]) ScanRedis(s string) error { return m.UnmarshalText([]byte(s)) }
+
+// MarshalGQL writes the id's text as a GraphQL string, for gqlgen.
+func (m MaskedUUID[P]) MarshalGQL(w io.Writer) { hook.MarshalGQL(w, m) }
+
+// UnmarshalGQL reads the id's text from a GraphQL string, for gqlgen.
+func (m *MaskedUUID[P]) UnmarshalGQL(v any) error { return hook.UnmarshalGQL(m, name, v) }
+
+// JSONSchemaAlias makes invopop/jsonschema describe the id as a string.
+func (MaskedUUID[P]) JSONSchemaAlias() any { return "" }

@@ -1,7 +1,9 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/idmint/idmint/internal/codec"
@@ -10,26 +12,32 @@ import (
 	"github.com/idmint/idmint/lustid"
 )
 
-// An ID is a LUSTID written as P's prefix, '_' and 11 Base58 digits, such as
+// An ID is a 64-bit key written as P's prefix, '_' and 11 Base58 digits, such as
 // "usr_19Dk3Vz7Hqa". The text sorts as the value does, and is the same as that
 // of serge.ax/go/lustid/typed.
 //
 // An ID is an array because ORMs and encoders take a struct without exported fields for an
-// empty one, and drop it without an error. Don't index it: use [ID.LUSTID].
+// empty one, and drop it without an error. Don't index it: use [ID.Int64].
 type ID[P Prefix] [1]word[P]
 
-// New returns a new id from [lustid.New]. Two processes that call it can make the same id,
-// so for a table that several processes write to, use [Next].
-func New[P Prefix]() ID[P] { return From[P](lustid.New()) }
+// wrongKind marks an ID that was made from a key of another kind than P's.
+const wrongKind = math.MinInt64
 
-// Next returns a new id from g, which is usually a generator from package fleet or lustid.
-func Next[P Prefix](g interface{ Next() (lustid.ID, error) }) (ID[P], error) {
-	id, err := g.Next()
-	return ifValid[P](prefixed.LUSTID, From[P](id), err)
+// Next returns a new id from g, which is usually a generator from package fleet. If g makes
+// another kind of key than P declares, or Snowflakes of another layout, the error wraps
+// [github.com/idmint/idmint.ErrOption].
+func Next[P Prefix, K Key](g interface{ Next() (K, error) }) (id ID[P], err error) {
+	err = id.set(next[P](g))
+	return id, err
 }
 
-// From gives id the prefix P.
-func From[P Prefix](id lustid.ID) ID[P] { return ID[P]{word[P](id)} }
+// From gives key the prefix P. If key is negative or does not fit P, the id is invalid.
+func From[P Prefix, K Key](key K) ID[P] {
+	if !fits[P, K]() {
+		return ID[P]{wrongKind}
+	}
+	return ID[P]{word[P](key)}
+}
 
 // Parse parses s as an id with the prefix P.
 // If s has another prefix or is malformed, the error wraps [github.com/idmint/idmint.ErrSyntax].
@@ -42,7 +50,7 @@ func parse[P Prefix, S codec.Text](s S) (ID[P], error) {
 		return ID[P]{}, err
 	}
 	v, err := prefixed.LUSTIDAfter(s, n)
-	return From[P](lustid.ID(v)), err
+	return From[P](v), err
 }
 
 // MustParse is like [Parse] but panics on an error. It is for constants and tests.
@@ -60,22 +68,48 @@ func Split(s string) (prefix string, id lustid.ID, err error) {
 	return prefix, lustid.ID(v), nil
 }
 
-// LUSTID returns the plain id.
-func (id ID[P]) LUSTID() lustid.ID { return lustid.ID(id[0]) }
+// key returns the plain key, if both it and P are valid.
+func (id ID[P]) key() (int64, error) {
+	_, err := id.prefix()
+	return id.Int64(), err
+}
 
-// Int64 returns the id's integer.
+// prefix returns P's prefix, if both it and the key are valid.
+func (id ID[P]) prefix() (string, error) {
+	prefix, err := prefixOf[P](prefixed.LUSTID)
+	switch {
+	case err != nil || id[0] >= 0:
+		return prefix, err
+	case id[0] == wrongKind:
+		return "", errWrongKind
+	}
+	return "", scalar.Negative(name, id.Int64())
+}
+
+// set takes a decoder's results, and changes id only if they are a valid key.
+func (id *ID[P]) set(key int64, err error) error {
+	v := From[P](key)
+	_, invalid := v.prefix()
+	return codec.Assign(id)(v, cmp.Or(invalid, err))
+}
+
+// Int64 returns the plain key.
 func (id ID[P]) Int64() int64 { return int64(id[0]) }
 
-// Timestamp returns the start of the id's tick, in UTC.
-func (id ID[P]) Timestamp() time.Time { return id.LUSTID().Timestamp() }
+// LUSTID returns the plain key. If P's keys are not LUSTIDs it returns -1, which is invalid.
+func (id ID[P]) LUSTID() lustid.ID { return lustidOf[P](id.Int64()) }
+
+// Timestamp returns the start of the key's tick, in UTC. If the key holds no time, it returns
+// the zero time.
+func (id ID[P]) Timestamp() time.Time { return timeOf[P](id.Int64()) }
 
 // Compare returns -1, 0 or +1 as id sorts before, with or after other.
-func (id ID[P]) Compare(other ID[P]) int { return id.LUSTID().Compare(other.LUSTID()) }
+func (id ID[P]) Compare(other ID[P]) int { return cmp.Compare(id[0], other[0]) }
 
 // IsZero reports whether id is the zero ID.
-func (id ID[P]) IsZero() bool { return id.LUSTID().IsZero() }
+func (id ID[P]) IsZero() bool { return id[0] == 0 }
 
-// String returns the text, or "invalid(…)" if the id is negative or the prefix is invalid.
+// String returns the text, or "invalid(…)" if the key or the prefix is invalid.
 func (id ID[P]) String() string {
 	var buf [prefixed.MaxLen]byte
 	b, err := id.AppendText(buf[:0])
@@ -89,7 +123,7 @@ func (id ID[P]) String() string {
 // the integer.
 func (id ID[P]) Format(f fmt.State, verb rune) {
 	if scalar.IsIntegerVerb(verb) {
-		id.LUSTID().Format(f, verb)
+		_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), id.Int64())
 		return
 	}
 	codec.PrintText(f, verb, "typed.ID", id.String())
@@ -97,12 +131,9 @@ func (id ID[P]) Format(f fmt.State, verb rune) {
 
 // AppendText implements [encoding.TextAppender].
 func (id ID[P]) AppendText(b []byte) ([]byte, error) {
-	prefix, err := prefixOf[P](prefixed.LUSTID)
+	prefix, err := id.prefix()
 	if err != nil {
 		return b, err
-	}
-	if id.LUSTID() < 0 {
-		return b, scalar.Negative(name, id.Int64())
 	}
 	return prefixed.AppendLUSTID(b, prefix, id.Int64()), nil
 }
@@ -113,15 +144,14 @@ func (id ID[P]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
 // UnmarshalText implements [encoding.TextUnmarshaler], as [Parse] does.
 func (id *ID[P]) UnmarshalText(b []byte) error { return codec.Assign(id)(parse[P](b)) }
 
-// MarshalBinary returns the plain id's 8 big-endian bytes.
+// MarshalBinary returns the plain key's 8 big-endian bytes.
 func (id ID[P]) MarshalBinary() ([]byte, error) {
-	b, err := id.LUSTID().MarshalBinary()
-	return ifValid[P](prefixed.LUSTID, b, err)
+	key, err := id.key()
+	if err != nil {
+		return nil, err
+	}
+	return scalar.MarshalBinary(name, key)
 }
 
 // UnmarshalBinary reads 8 big-endian bytes.
-func (id *ID[P]) UnmarshalBinary(b []byte) error {
-	var v lustid.ID
-	err := v.UnmarshalBinary(b)
-	return codec.Assign(id)(ifValid[P](prefixed.LUSTID, From[P](v), err))
-}
+func (id *ID[P]) UnmarshalBinary(b []byte) error { return id.set(scalar.ParseBinary[int64](name, b)) }

@@ -1,131 +1,111 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
-	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/internal/codec"
-	"github.com/idmint/idmint/internal/hook"
-	"github.com/idmint/idmint/internal/masking"
-	"github.com/idmint/idmint/internal/prefixed"
 	"github.com/idmint/idmint/lustid"
 )
 
-// A Masked is a LUSTID that shows neither its time nor its order. Its text is P's prefix,
-// '_' and the 22 characters that package mask makes with the prefix as the label, such as
-// "user_H7y5jjjeubH9GklF8VZQXE".
+// A Masked is a 64-bit key that shows neither its time nor its order. It holds nothing but its
+// text: P's prefix, '_' and the 22 characters that package mask makes with the prefix as the
+// label, such as "user_H7y5jjjeubH9GklF8VZQXE". So a library that reads memory finds no key.
 //
-// SQL, BSON and the column wrappers store the plain id, as they do for an [ID], and
-// [Masked.LUSTID], [Masked.Int64] and [Masked.Timestamp] reveal it. Everything else shows
-// the masked text: JSON, binary encodings, GraphQL, package fmt and logs. Where fmt calls no
-// method, as for an unexported field, it prints a scrambled number that is not encrypted.
-type Masked[P MaskedPrefix] [1]maskedWord[P]
+// SQL, version 2 of the MongoDB driver and the column wrappers store the plain key, as they do
+// for an [ID]. [Masked.Int64], [Masked.LUSTID] and [Masked.Timestamp] reveal it.
+//
+// The empty Masked was never set. It is written as empty text, and storing it in a database is
+// an error. The key 0 is an id like any other.
+//
+// A conversion, or a decoder that calls no method, can put any text into a Masked. Every method
+// checks the text, so such an id is invalid, and never stands for another key. Use
+// [Masked.Compare] for order: the operator < compares the encrypted text.
+type Masked[P MaskedPrefix] string
 
-// NewMasked returns a new id from [lustid.New]. Two processes that call it can make the
-// same id, so for a table that several processes write to, use [NextMasked].
-func NewMasked[P MaskedPrefix]() Masked[P] { return FromMasked[P](lustid.New()) }
-
-// NextMasked returns a new id from g, which is usually a generator from package fleet or
-// lustid.
-func NextMasked[P MaskedPrefix](g interface{ Next() (lustid.ID, error) }) (Masked[P], error) {
-	if _, err := maskOf[P](); err != nil {
-		return Masked[P]{}, err
-	}
-	id, err := g.Next()
-	return FromMasked[P](id), err
-}
-
-// FromMasked gives the plain id the prefix and the mask of P.
-func FromMasked[P MaskedPrefix](id lustid.ID) Masked[P] {
-	return Masked[P]{maskedWord[P](id) * scramble}
-}
-
-// ParseMasked parses masked text with the prefix P, under any of P's keys. If s has another
-// prefix, is malformed, or was made under an unknown key, the error wraps [idmint.ErrSyntax].
-// If it stands for a value that is too large, the error wraps [idmint.ErrRange].
-func ParseMasked[P MaskedPrefix](s string) (Masked[P], error) { return parseMasked[P](s) }
-
-func parseMasked[P MaskedPrefix, S codec.Text](s S) (Masked[P], error) {
-	k, at, err := matchMasked[P](prefixed.Masked, s)
+// NextMasked returns a new id from g, as [Next] does.
+func NextMasked[P MaskedPrefix, K Key](g interface{ Next() (K, error) }) (Masked[P], error) {
+	key, err := next[P](g)
 	if err != nil {
-		return Masked[P]{}, err
+		return "", err
 	}
-	v, err := masking.Reveal64(k, name, s, at)
-	if lustid.ID(v) < 0 {
-		return Masked[P]{}, codec.RangeError(name, s, "the id that it stands for exceeds 2^63-1")
-	}
-	return FromMasked[P](lustid.ID(v)), err
+	var m Masked[P]
+	err = m.set(key, nil)
+	return m, err
 }
 
-// mask returns P's mask, if both P and m are valid.
-func (m Masked[P]) mask() (masking.Mask, error) {
-	k, err := maskOf[P]()
-	if err == nil && m.LUSTID() < 0 {
-		err = fmt.Errorf("%s: %w: the masked id is negative", name, idmint.ErrRange)
+// FromMasked gives the plain key the prefix and the mask of P. If key is negative or does not
+// fit P, or P has no mask keys yet, the id is invalid.
+func FromMasked[P MaskedPrefix, K Key](key K) (m Masked[P]) {
+	if !fits[P, K]() {
+		return madeOfWrongKind
 	}
-	return k, err
+	return Masked[P](m.masker().from(int64(key)))
 }
 
-// LUSTID returns the plain id.
-func (m Masked[P]) LUSTID() lustid.ID { return lustid.ID(m[0] * unscramble) }
+// ParseMasked parses masked text with the prefix P, under any of P's mask keys. The result has
+// the text of the current one, so ids of one row are equal.
+//
+// If s has another prefix, is malformed, or was made under an unknown key, the error wraps
+// [github.com/idmint/idmint.ErrSyntax]. If it stands for a value that is too large, the error
+// wraps [github.com/idmint/idmint.ErrRange].
+func ParseMasked[P MaskedPrefix](s string) (m Masked[P], err error) {
+	s, err = m.masker().parse(s)
+	return Masked[P](s), err
+}
 
-// Int64 returns the plain id's integer.
-func (m Masked[P]) Int64() int64 { return int64(m.LUSTID()) }
+// Validate returns nil if m stands for a key. If m is empty or invalid, it says why.
+func (m Masked[P]) Validate() error {
+	_, err := m.key()
+	return err
+}
 
-// Timestamp returns the plain id's time, as [lustid.ID.Timestamp] does.
-func (m Masked[P]) Timestamp() time.Time { return m.LUSTID().Timestamp() }
+// Int64 returns the plain key. If m is empty or invalid it returns -1, which is below every key.
+func (m Masked[P]) Int64() int64 {
+	key, _ := m.key()
+	return key
+}
 
-// Compare returns -1, 0 or +1 as m's plain id sorts before, with or after other's.
-func (m Masked[P]) Compare(other Masked[P]) int { return m.LUSTID().Compare(other.LUSTID()) }
+// LUSTID is like [Masked.Int64], but also returns -1 if P's keys are not LUSTIDs.
+func (m Masked[P]) LUSTID() lustid.ID { return lustidOf[P](m.Int64()) }
 
-// IsZero reports whether m is the zero id.
-func (m Masked[P]) IsZero() bool { return m == Masked[P]{} }
+// Timestamp returns the plain key's time, as [ID.Timestamp] does.
+func (m Masked[P]) Timestamp() time.Time { return timeOf[P](m.Int64()) }
 
-// String returns the masked text, or "invalid(…)" if there is none.
-func (m Masked[P]) String() string { return stringOf(m.MarshalText()) }
+// Compare returns -1, 0 or +1 as m's plain key sorts before, with or after other's.
+func (m Masked[P]) Compare(other Masked[P]) int { return cmp.Compare(m.Int64(), other.Int64()) }
 
-// Format implements [fmt.Formatter]: %v, %s and %q print the masked text. Other verbs show
+// IsZero reports whether m is empty, which means that it was never set.
+func (m Masked[P]) IsZero() bool { return m == "" }
+
+// String returns the masked text. It returns "" if m is empty, and "invalid(…)" if m is invalid.
+func (m Masked[P]) String() string { return m.masker().show(string(m)) }
+
+// Format implements [fmt.Formatter]: %v, %s and %q print what String returns. Other verbs show
 // it in an error.
 func (m Masked[P]) Format(f fmt.State, verb rune) {
 	codec.PrintText(f, verb, "typed.Masked", m.String())
 }
 
 // AppendText implements [encoding.TextAppender], with the masked text.
-func (m Masked[P]) AppendText(b []byte) ([]byte, error) {
-	k, err := m.mask()
-	if err != nil {
-		return b, err
-	}
-	return k.Append64(startText(b, k, prefixed.Masked), uint64(m.LUSTID())), nil
-}
+func (m Masked[P]) AppendText(b []byte) ([]byte, error) { return m.masker().appendText(b, string(m)) }
 
 // MarshalText implements [encoding.TextMarshaler], with the masked text.
-func (m Masked[P]) MarshalText() ([]byte, error) { return m.AppendText(nil) }
+func (m Masked[P]) MarshalText() ([]byte, error) { return m.AppendText([]byte{}) }
 
-// UnmarshalText implements [encoding.TextUnmarshaler], as [ParseMasked] does.
-func (m *Masked[P]) UnmarshalText(b []byte) error { return codec.Assign(m)(parseMasked[P](b)) }
+// UnmarshalText implements [encoding.TextUnmarshaler], as [ParseMasked] does. It also reads
+// empty text, as the empty id.
+func (m *Masked[P]) UnmarshalText(b []byte) error { return m.masker().unmarshal((*string)(m), b) }
 
-// MarshalBinary returns the masked text, so that binary encodings hide the id too.
+// MarshalBinary returns the masked text, so that binary encodings hide the key too.
 func (m Masked[P]) MarshalBinary() ([]byte, error) { return m.MarshalText() }
 
 // UnmarshalBinary reads the masked text.
 func (m *Masked[P]) UnmarshalBinary(b []byte) error { return m.UnmarshalText(b) }
 
-// stored returns the id that a database holds.
-func (m Masked[P]) stored() (ID[P], error) {
-	_, err := m.mask()
-	return From[P](m.LUSTID()), err
-}
+func (Masked[P]) masker() masker[int64] { return narrow.with(maskOf[P]()) }
 
-// load sets m to the id that read finds in a database.
-func (m *Masked[P]) load(read func(*ID[P]) error) error {
-	id, err := loadPlain[P](read)
-	return codec.Assign(m)(FromMasked[P](id.LUSTID()), err)
-}
+func (m Masked[P]) key() (int64, error) { return m.masker().key(string(m)) }
 
-func (m Masked[P]) plain() (hook.Marshaler, error) { return m.stored() }
-
-func (m *Masked[P]) readPlain(read func(hook.Unmarshaler) error) error {
-	return m.load(func(id *ID[P]) error { return read(id) })
-}
+func (m *Masked[P]) set(key int64, err error) error { return m.masker().load((*string)(m), key, err) }

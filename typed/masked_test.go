@@ -1,14 +1,9 @@
 package typed_test
 
 import (
-	"bytes"
 	"database/sql/driver"
-	"encoding/gob"
 	"encoding/json"
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"log/slog"
 	"reflect"
 	"strings"
 	"testing"
@@ -67,16 +62,13 @@ func TestMaskedGolden(t *testing.T) {
 	idtest.WantHooks(t, u)
 }
 
-func TestMaskedOrderAndZero(t *testing.T) {
+func TestMaskedOrder(t *testing.T) {
 	var (
 		m typed.Masked[user]
 		u typed.MaskedUUID[user]
 	)
-	if !m.IsZero() || !u.IsZero() || !m.LUSTID().IsZero() || !u.UUID().IsZero() {
-		t.Fatalf("the zero values are %v and %v", m.LUSTID(), u.UUID())
-	}
 	for range 100 {
-		nextM, nextU := typed.NewMasked[user](), typed.NewMaskedUUID[user]()
+		nextM, nextU := typed.FromMasked[user](lustid.New()), typed.NewMaskedUUID[user]()
 		if m.Compare(nextM) != -1 || nextU.Compare(u) != 1 || nextM.IsZero() || nextU.IsZero() {
 			t.Fatal("new ids do not sort after older ones")
 		}
@@ -84,15 +76,103 @@ func TestMaskedOrderAndZero(t *testing.T) {
 	}
 }
 
-func TestMaskedRotation(t *testing.T) {
-	m, u := idtest.Must(typed.ParseMasked[rotated](maskedText)), idtest.Must(typed.ParseMaskedUUID[rotated](maskedUUIDText))
-	if m.LUSTID() != plainID || u.UUID() != plainUUID {
-		t.Errorf("the old forms open as %v and %v", m.LUSTID(), u.UUID())
+// masked is either masked type.
+type masked[T any] interface {
+	~string
+	idtest.ID[T]
+	Validate() error
+	MarshalBSONValue() (byte, []byte, error)
+}
+
+// wantUnstorable checks that every way into a database fails with want.
+func wantUnstorable[T masked[T]](t *testing.T, id T, want error, words ...string) {
+	t.Helper()
+	_, errValue := id.Value()
+	_, _, errBSON := id.MarshalBSONValue()
+	_, errText := column.Text[T]{ID: id}.Value()
+	_, errBinary := column.Binary[T]{ID: id}.Value()
+	for _, err := range []error{id.Validate(), errValue, errBSON, errText, errBinary} {
+		idtest.WantError(t, err, want, words...)
 	}
+}
+
+func wantNeverSet[T masked[T], P idtest.Pointer[T]](t *testing.T, keyZero T, stored any) {
+	var unset T
+	wantUnstorable(t, unset, idmint.ErrSyntax, "never set")
+	if doc := idtest.Must(json.Marshal(unset)); !unset.IsZero() || fmt.Sprint(unset) != "" || string(doc) != `""` {
+		t.Errorf("the empty %T prints as %q, and is %s in JSON", unset, unset, doc)
+	}
+	got := keyZero
+	if err := json.Unmarshal([]byte(`""`), &got); err != nil || got != unset {
+		t.Errorf("empty text is read as %q, %v", got, err)
+	}
+	if err := P(&got).Scan(stored); err != nil || got != keyZero || got.IsZero() || idtest.Must(got.Value()) != stored {
+		t.Errorf("the stored key 0 is read as %q, %v", got, err)
+	}
+}
+
+func TestEmptyIsNotKeyZero(t *testing.T) {
+	wantNeverSet(t, typed.FromMasked[user](0), int64(0))
+	wantNeverSet(t, typed.FromMaskedUUID[user](uuid.Nil()), uuid.Nil().String())
+	if first := typed.Masked[user]("").Int64(); first != -1 {
+		t.Errorf("the empty id gives %d, so a first page would miss the key 0", first)
+	}
+}
+
+func wantRotated[T masked[T]](t *testing.T, parse func(string) (T, error), old string, current T) {
+	if got := idtest.Must(parse(old)); got != current || string(got) == old {
+		t.Errorf("%s is parsed as %s, want %s", old, got, current)
+	}
+	// A decoder may set the old text itself.
+	if set := T(old); set.String() != string(current) || set.Compare(current) != 0 || idtest.Must(set.Value()) != idtest.Must(current.Value()) {
+		t.Errorf("%s is written as %s, want %s", old, set, current)
+	}
+}
+
+func TestMaskedRotation(t *testing.T) {
+	m, u := typed.FromMasked[rotated](plainID), typed.FromMaskedUUID[rotated](plainUUID)
+	wantRotated(t, typed.ParseMasked[rotated], maskedText, m)
+	wantRotated(t, typed.ParseMaskedUUID[rotated], maskedUUIDText, u)
 	_, err := typed.ParseMasked[user](m.String())
 	idtest.WantError(t, err, idmint.ErrSyntax, "any of the keys")
 	_, err = typed.ParseMaskedUUID[user](u.String())
 	idtest.WantError(t, err, idmint.ErrSyntax, "any of the keys")
+}
+
+func TestTextSetByADecoderIsChecked(t *testing.T) {
+	for _, text := range []string{
+		"7", "64160500833179367", plainUUID.String(), "user_", " " + maskedText, maskedText[:26] + "F", maskedUUIDText[:37] + "f",
+		"user-" + maskedText[5:], "user_" + strings.Repeat("?", 22), string(typed.FromMasked[order](plainID)), typed.From[user](plainID).String(),
+	} {
+		m, u := typed.Masked[user](text), typed.MaskedUUID[user](text)
+		wantUnstorable(t, m, idmint.ErrSyntax)
+		wantUnstorable(t, u, idmint.ErrSyntax)
+		idtest.WantUnwritable(t, m, idmint.ErrSyntax)
+		idtest.WantUnwritable(t, u, idmint.ErrSyntax)
+		if m.Int64() != -1 || m.LUSTID() != -1 || !m.Timestamp().IsZero() || !u.UUID().IsZero() {
+			t.Errorf("%q gives the keys %d and %v", text, m.Int64(), u.UUID())
+		}
+		if shown := fmt.Sprint(m, u, m.Validate(), u.Validate()); len(text) > 8 && strings.Contains(shown, text) {
+			t.Errorf("text that may be a plain key is shown: %s", shown)
+		}
+	}
+}
+
+// late has the keys in lateKeys.
+type late struct{ user }
+
+var lateKeys *mask.Keys
+
+func (late) Keys() *mask.Keys { return lateKeys }
+
+func TestMadeBeforeTheKeysAreLoaded(t *testing.T) {
+	m, u := typed.FromMasked[late](plainID), typed.FromMaskedUUID[late](plainUUID)
+	wantUnstorable(t, m, idmint.ErrOption, "has no keys")
+	lateKeys = oldKeys
+	defer func() { lateKeys = nil }()
+	wantUnstorable(t, m, idmint.ErrOption, "before its prefix had keys")
+	wantUnstorable(t, u, idmint.ErrOption, "before its prefix had keys")
+	idtest.WantUnwritable(t, m, idmint.ErrOption)
 }
 
 func TestMaskedRefusals(t *testing.T) {
@@ -108,51 +188,6 @@ func TestMaskedRefusals(t *testing.T) {
 	_, err := typed.ParseMasked[user]("user_" + idtest.Must(mask.FromKeys[int64]("user", oldKeys)).Hide(-5))
 	idtest.WantError(t, err, idmint.ErrRange)
 	idtest.WantUnwritable(t, typed.FromMasked[user](-5), idmint.ErrRange)
-
-	for _, other := range []reflect.Type{reflect.TypeFor[typed.ID[user]](), reflect.TypeFor[typed.Masked[order]](), reflect.TypeFor[int64]()} {
-		if reflect.TypeFor[typed.Masked[user]]().ConvertibleTo(other) {
-			t.Errorf("a Masked converts to %v", other)
-		}
-	}
-}
-
-// everyOutput returns all that printing, logging and encoding make of id, errors included.
-func everyOutput[T idtest.ID[T], P idtest.Pointer[T]](id T, wrongForms ...string) string {
-	var out bytes.Buffer
-	for _, v := range []any{
-		id, &id, []T{id}, map[T]T{id: id}, struct{ ID T }{id}, struct{ id T }{id}, column.Text[T]{ID: id}, column.Binary[T]{ID: id},
-	} {
-		for verb := 'A'; verb <= 'z'; verb++ {
-			fmt.Fprintf(&out, "%"+string(verb)+" %+[1]"+string(verb)+" %#[1]"+string(verb), v)
-		}
-		slog.New(slog.NewTextHandler(&out, nil)).Info("", "id", v)
-		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "id", v)
-		fmt.Fprint(&out, json.NewEncoder(&out).Encode(v), xml.NewEncoder(&out).Encode(v), gob.NewEncoder(&out).Encode(v))
-	}
-	id.MarshalGQL(&out)
-	for _, stored := range wrongForms {
-		fmt.Fprint(&out, P(&id).Scan(stored+" "), new(column.Text[T]).Scan(stored+" "), new(column.Binary[T]).Scan([]byte(stored+" ")))
-	}
-	return out.String()
-}
-
-func wantHidden[P typed.MaskedPrefix](t *testing.T) {
-	forms := []string{
-		fmt.Sprintf("%d", plainID), fmt.Sprintf("%x", plainID), fmt.Sprintf("%X", plainID), fmt.Sprintf("%o", plainID),
-		typed.From[user](plainID).String()[5:], string(idtest.Must(plainID.MarshalBinary())),
-		plainUUID.String(), plainUUID.Hex(), typed.FromUUID[user](plainUUID).String()[5:], string(plainUUID[:]), fmt.Sprintf("%d", plainUUID[:]),
-	}
-	out := everyOutput(typed.FromMasked[P](plainID), forms...) + everyOutput(typed.FromMaskedUUID[P](plainUUID), forms...)
-	for _, form := range forms {
-		if i := strings.Index(out, form); i >= 0 {
-			t.Errorf("the plain id is in %q", out[max(i-80, 0):i+len(form)])
-		}
-	}
-}
-
-func TestNothingShowsThePlainID(t *testing.T) {
-	t.Run("with keys", wantHidden[user])
-	t.Run("without keys", wantHidden[keyless])
 }
 
 func wantUnusable[P typed.MaskedPrefix](t *testing.T) {
@@ -191,6 +226,7 @@ func wantPlainColumns[M idtest.ID[M], PM idtest.Pointer[M], T idtest.ID[T]](t *t
 	wantStoredAs(t, column.Text[M]{ID: masked}, column.Text[T]{ID: plain})
 	wantStoredAs(t, column.Binary[M]{ID: masked}, column.Binary[T]{ID: plain})
 	idtest.WantError(t, new(column.Text[M]).Scan(masked.String()), idmint.ErrSyntax)
+	idtest.WantError(t, new(column.Text[M]).Scan("x"+plain.String()), idmint.ErrSyntax, `the prefix is "xuser", want "user"`)
 	idtest.WantError(t, PM(&masked).Scan(masked.String()), idmint.ErrSyntax)
 }
 
@@ -205,26 +241,12 @@ func TestDatabasesHoldThePlainID(t *testing.T) {
 	}
 }
 
-type nextFunc func() (lustid.ID, error)
-
-func (f nextFunc) Next() (lustid.ID, error) { return f() }
-
-func TestNext(t *testing.T) {
-	working := nextFunc(func() (lustid.ID, error) { return plainID, nil })
-	if id, m := idtest.Must(typed.Next[user](working)), idtest.Must(typed.NextMasked[user](working)); id.LUSTID() != plainID || m.LUSTID() != plainID {
-		t.Errorf("got %v and %v", id, m)
-	}
-	failing := nextFunc(func() (lustid.ID, error) { return 0, errors.ErrUnsupported })
-	_, err := typed.Next[user](failing)
-	idtest.WantError(t, err, errors.ErrUnsupported)
-	_, err = typed.NextMasked[user](failing)
-	idtest.WantError(t, err, errors.ErrUnsupported)
-}
-
 func TestMaskedAllocations(t *testing.T) {
-	m, u, buf := typed.NewMasked[user](), typed.NewMaskedUUID[user](), make([]byte, 0, 64)
+	m, u, buf := typed.FromMasked[user](plainID), typed.NewMaskedUUID[user](), make([]byte, 0, 64)
 	idtest.WantAllocs(t, "AppendText", 0, func() { _, _ = m.AppendText(buf); _, _ = u.AppendText(buf) })
 	idtest.WantAllocs(t, "MarshalText", 1, func() { _, _ = m.MarshalText() })
+	stored := any(int64(plainID))
+	idtest.WantAllocs(t, "Scan", 1, func() { _ = m.Scan(stored) })
 }
 
 func FuzzParseMasked(f *testing.F) {

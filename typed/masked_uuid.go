@@ -5,54 +5,55 @@ import (
 	"time"
 
 	"github.com/idmint/idmint/internal/codec"
-	"github.com/idmint/idmint/internal/hook"
-	"github.com/idmint/idmint/internal/masking"
-	"github.com/idmint/idmint/internal/prefixed"
 	"github.com/idmint/idmint/uuid"
 )
 
 // A MaskedUUID is like a [Masked], but hides a UUID. Its text is P's prefix, '_' and 33
 // characters, such as "user_7jnU680K1ZEKtjfn98OSmQ4z5KYT0spVe". Databases store the plain
-// id, as they do for a [UUID].
-type MaskedUUID[P MaskedPrefix] [1]maskedWideWord[P]
+// UUID, as they do for a [UUID].
+type MaskedUUID[P MaskedPrefix] string
 
 // NewMaskedUUID returns a new id from [uuid.NewV7].
 func NewMaskedUUID[P MaskedPrefix]() MaskedUUID[P] { return FromMaskedUUID[P](uuid.NewV7()) }
 
-// FromMaskedUUID gives the plain id the prefix and the mask of P.
-func FromMaskedUUID[P MaskedPrefix](u uuid.UUID) MaskedUUID[P] {
-	return MaskedUUID[P]{maskedWideWord[P](multiplyHalves(u, scramble))}
+// FromMaskedUUID gives the plain UUID the prefix and the mask of P. If P has no mask keys yet,
+// the id is invalid.
+func FromMaskedUUID[P MaskedPrefix](u uuid.UUID) (m MaskedUUID[P]) {
+	return MaskedUUID[P](m.masker().from(u))
 }
 
-// ParseMaskedUUID parses masked text with the prefix P, under any of P's keys. Its errors are
-// those of [ParseMasked].
-func ParseMaskedUUID[P MaskedPrefix](s string) (MaskedUUID[P], error) { return parseMaskedUUID[P](s) }
-
-func parseMaskedUUID[P MaskedPrefix, S codec.Text](s S) (MaskedUUID[P], error) {
-	k, at, err := matchMasked[P](prefixed.MaskedUUID, s)
-	if err != nil {
-		return MaskedUUID[P]{}, err
-	}
-	u, err := masking.Reveal128(k, name, s, at)
-	return FromMaskedUUID[P](u), err
+// ParseMaskedUUID is like [ParseMasked], for a MaskedUUID.
+func ParseMaskedUUID[P MaskedPrefix](s string) (m MaskedUUID[P], err error) {
+	s, err = m.masker().parse(s)
+	return MaskedUUID[P](s), err
 }
 
-// UUID returns the plain id.
-func (m MaskedUUID[P]) UUID() uuid.UUID { return multiplyHalves(uuid.UUID(m[0]), unscramble) }
+// Validate returns nil if m stands for a UUID. If m is empty or invalid, it says why.
+func (m MaskedUUID[P]) Validate() error {
+	_, err := m.key()
+	return err
+}
 
-// Timestamp returns the plain id's time, as [uuid.UUID.Timestamp] does.
+// UUID returns the plain UUID. If m is empty or invalid it returns the zero UUID, which no
+// generator makes.
+func (m MaskedUUID[P]) UUID() uuid.UUID {
+	key, _ := m.key()
+	return key
+}
+
+// Timestamp returns the plain UUID's time, as [uuid.UUID.Timestamp] does.
 func (m MaskedUUID[P]) Timestamp() (t time.Time, ok bool) { return m.UUID().Timestamp() }
 
-// Compare returns -1, 0 or +1 as m's plain id sorts before, with or after other's.
+// Compare returns -1, 0 or +1 as m's plain UUID sorts before, with or after other's.
 func (m MaskedUUID[P]) Compare(other MaskedUUID[P]) int { return m.UUID().Compare(other.UUID()) }
 
-// IsZero reports whether m is the zero id.
-func (m MaskedUUID[P]) IsZero() bool { return m == MaskedUUID[P]{} }
+// IsZero reports whether m is empty, which means that it was never set.
+func (m MaskedUUID[P]) IsZero() bool { return m == "" }
 
-// String returns the masked text, or "invalid(…)" if there is none.
-func (m MaskedUUID[P]) String() string { return stringOf(m.MarshalText()) }
+// String returns the masked text. It returns "" if m is empty, and "invalid(…)" if m is invalid.
+func (m MaskedUUID[P]) String() string { return m.masker().show(string(m)) }
 
-// Format implements [fmt.Formatter]: %v, %s and %q print the masked text. Other verbs show
+// Format implements [fmt.Formatter]: %v, %s and %q print what String returns. Other verbs show
 // it in an error.
 func (m MaskedUUID[P]) Format(f fmt.State, verb rune) {
 	codec.PrintText(f, verb, "typed.MaskedUUID", m.String())
@@ -60,39 +61,26 @@ func (m MaskedUUID[P]) Format(f fmt.State, verb rune) {
 
 // AppendText implements [encoding.TextAppender], with the masked text.
 func (m MaskedUUID[P]) AppendText(b []byte) ([]byte, error) {
-	k, err := maskOf[P]()
-	if err != nil {
-		return b, err
-	}
-	return k.Append128(startText(b, k, prefixed.MaskedUUID), m.UUID()), nil
+	return m.masker().appendText(b, string(m))
 }
 
 // MarshalText implements [encoding.TextMarshaler], with the masked text.
-func (m MaskedUUID[P]) MarshalText() ([]byte, error) { return m.AppendText(nil) }
+func (m MaskedUUID[P]) MarshalText() ([]byte, error) { return m.AppendText([]byte{}) }
 
-// UnmarshalText implements [encoding.TextUnmarshaler], as [ParseMaskedUUID] does.
-func (m *MaskedUUID[P]) UnmarshalText(b []byte) error { return codec.Assign(m)(parseMaskedUUID[P](b)) }
+// UnmarshalText implements [encoding.TextUnmarshaler], as [ParseMaskedUUID] does. It also reads
+// empty text, as the empty id.
+func (m *MaskedUUID[P]) UnmarshalText(b []byte) error { return m.masker().unmarshal((*string)(m), b) }
 
-// MarshalBinary returns the masked text, so that binary encodings hide the id too.
+// MarshalBinary returns the masked text, so that binary encodings hide the key too.
 func (m MaskedUUID[P]) MarshalBinary() ([]byte, error) { return m.MarshalText() }
 
 // UnmarshalBinary reads the masked text.
 func (m *MaskedUUID[P]) UnmarshalBinary(b []byte) error { return m.UnmarshalText(b) }
 
-// stored returns the id that a database holds.
-func (m MaskedUUID[P]) stored() (UUID[P], error) {
-	_, err := maskOf[P]()
-	return FromUUID[P](m.UUID()), err
-}
+func (MaskedUUID[P]) masker() masker[uuid.UUID] { return wide.with(maskOf[P]()) }
 
-// load sets m to the id that read finds in a database.
-func (m *MaskedUUID[P]) load(read func(*UUID[P]) error) error {
-	id, err := loadPlain[P](read)
-	return codec.Assign(m)(FromMaskedUUID[P](id.UUID()), err)
-}
+func (m MaskedUUID[P]) key() (uuid.UUID, error) { return m.masker().key(string(m)) }
 
-func (m MaskedUUID[P]) plain() (hook.Marshaler, error) { return m.stored() }
-
-func (m *MaskedUUID[P]) readPlain(read func(hook.Unmarshaler) error) error {
-	return m.load(func(id *UUID[P]) error { return read(id) })
+func (m *MaskedUUID[P]) set(key uuid.UUID, err error) error {
+	return m.masker().load((*string)(m), key, err)
 }

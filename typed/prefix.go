@@ -2,10 +2,13 @@ package typed
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/masking"
 	"github.com/idmint/idmint/internal/prefixed"
+	"github.com/idmint/idmint/mask"
 )
 
 const name = "typed"
@@ -42,21 +45,39 @@ func matchPrefix[P Prefix, S codec.Text](form prefixed.Form, s S) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	got, err := prefixed.Prefix(form, s)
-	if err != nil {
-		return 0, fmt.Errorf("%w (want the prefix %q)", err, want)
-	}
-	if string(got) != want {
-		return 0, codec.SyntaxError(name, s, fmt.Sprintf("the prefix is %q, want %q", string(got), want))
-	}
-	return len(want), nil
+	return len(want), prefixed.Match(form, s, want)
 }
 
-// ifValid returns v and err, unless P's prefix is invalid.
-func ifValid[P Prefix, T any](form prefixed.Form, v T, err error) (T, error) {
-	if _, invalid := prefixOf[P](form); invalid != nil {
-		var zero T
-		return zero, invalid
+// A MaskedPrefix names an entity whose ids are masked, and has the keys that mask them.
+// Its prefix must not be empty, and is also the mask's label.
+//
+// Keys is called on the type's zero value each time an id is made, written or read, so it
+// should return a variable that was set when the program started. An id that is made while
+// it returns nil is invalid for good, and its errors wrap [idmint.ErrOption].
+type MaskedPrefix interface {
+	Prefix
+	Keys() *mask.Keys
+}
+
+// tags holds the [masking.Tag] of each valid prefix that was used.
+var tags sync.Map
+
+// maskOf returns P's mask, if its prefix is valid and it has keys.
+func maskOf[P MaskedPrefix]() (m masking.Mask, err error) {
+	defer recoverAsError(&err)
+	var p P
+	m.Label = p.Prefix()
+	tag, known := tags.Load(m.Label)
+	if !known {
+		if err := prefixed.Check(prefixed.Masked, m.Label); err != nil {
+			return m, err
+		}
+		tag, _ = tags.LoadOrStore(m.Label, masking.Tag(m.Label))
 	}
-	return v, err
+	keys := (*masking.Keys)(p.Keys())
+	if !keys.Valid() {
+		return m, fmt.Errorf("%s: %w: the prefix %q has no keys; set them with mask.ParseKeys before use", name, idmint.ErrOption, m.Label)
+	}
+	m.Tag, m.Keys = tag.(uint64), *keys
+	return m, nil
 }

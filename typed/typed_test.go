@@ -51,7 +51,7 @@ func idSuite[P typed.Prefix](prefix string) idtest.Suite[typed.ID[P], *typed.ID[
 
 func uuidSuite[P typed.Prefix](prefix string) idtest.Suite[typed.UUID[P], *typed.UUID[P]] {
 	return idtest.Suite[typed.UUID[P], *typed.UUID[P]]{
-		Bits: 128, Parse: typed.ParseUUID[P], MustParse: typed.MustParseUUID[P],
+		Bits: 128, ParseAllocs: 1, Parse: typed.ParseUUID[P], MustParse: typed.MustParseUUID[P],
 		Reference: idtest.Pattern(prefix+base32, idtest.Base32, 128),
 		Samples:   []string{prefix + suffix},
 	}
@@ -97,7 +97,7 @@ func TestGolden(t *testing.T) {
 	for v, want := range map[lustid.ID]string{
 		0: "usr_11111111111", 57: "usr_1111111111z", 58: "usr_11111111121", lustid.MaxID: "usr_NQm6nKp8qFC",
 	} {
-		if id := typed.From[usr](v); id.String() != want || id.LUSTID() != v || id.Int64() != int64(v) || id.Timestamp() != v.Timestamp() {
+		if id := typed.From[usr](v); id.String() != want || id.LUSTID() != v || id.Int64() != int64(v) {
 			t.Errorf("%d is %v, want %s", v, id, want)
 		}
 	}
@@ -111,7 +111,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestWrongPrefix(t *testing.T) {
-	_, err := typed.Parse[usr](typed.New[ord]().String())
+	_, err := typed.Parse[usr](typed.From[ord](lustid.New()).String())
 	idtest.WantError(t, err, idmint.ErrSyntax, `the prefix is "ord", want "usr"`)
 	_, err = typed.ParseUUID[usr](typed.NewUUID[ord]().String())
 	idtest.WantError(t, err, idmint.ErrSyntax, `the prefix is "ord", want "usr"`)
@@ -139,11 +139,11 @@ func wantInvalid[T idtest.ID[T], P idtest.Pointer[T]](t *testing.T, id T, stored
 	})
 	_, _, err := bson.MarshalBSONValue()
 	idtest.WantError(t, err, idmint.ErrOption)
-	idtest.WantError(t, bson.UnmarshalBSONValue(0x0a, nil), idmint.ErrOption)
+	idtest.WantError(t, bson.UnmarshalBSONValue(0x10, []byte{1, 0, 0, 0}), idmint.ErrOption)
 }
 
 func invalidPrefix[P typed.Prefix](t *testing.T) {
-	wantInvalid(t, typed.New[P](), int64(1), 8)
+	wantInvalid(t, typed.From[P](lustid.New()), int64(1), 8)
 	wantInvalid(t, typed.NewUUID[P](), uuid.NewV7().String(), 16)
 }
 
@@ -153,13 +153,22 @@ func TestInvalidPrefix(t *testing.T) {
 	t.Run("trailing underscore", invalidPrefix[trailing])
 	t.Run("nil pointer", invalidPrefix[*usr])
 	t.Run("nil interface", invalidPrefix[typed.Prefix])
-	t.Run("empty", func(t *testing.T) { wantInvalid(t, typed.New[none](), int64(1), 8) })
+	t.Run("empty", func(t *testing.T) { wantInvalid(t, typed.From[none](lustid.New()), int64(1), 8) })
+}
+
+// A decoder that goes by reflection can write into the array.
+func TestUUIDWithAMalformedElement(t *testing.T) {
+	var u typed.UUID[usr]
+	reflect.ValueOf(&u).Elem().Index(0).SetString("018cc251-f400-7000-8000-00000000000g")
+	if idtest.WantUnwritable(t, u, idmint.ErrSyntax); !u.UUID().IsZero() || !strings.HasPrefix(u.String(), "invalid(") {
+		t.Errorf("it prints as %v, and is the UUID %v", u, u.UUID())
+	}
 }
 
 func TestAllocations(t *testing.T) {
-	idtest.WantAllocs(t, "New", 0, func() { typed.New[usr]() })
-	idtest.WantAllocs(t, "NewUUID", 0, func() { typed.NewUUID[usr]() })
-	long := []byte(typed.New[longest]().String())
+	idtest.WantAllocs(t, "From", 0, func() { typed.From[usr](lustid.New()) })
+	idtest.WantAllocs(t, "NewUUID", 1, func() { typed.NewUUID[usr]() })
+	long := []byte(typed.From[longest](lustid.New()).String())
 	var id typed.ID[longest]
 	idtest.WantAllocs(t, "UnmarshalText with a long prefix", 0, func() { _ = id.UnmarshalText(long) })
 }

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -15,13 +16,18 @@ import (
 // but any 128 bits can be read.
 //
 // A UUID is an array for the same reason as an [ID]. Don't index it: use [UUID.UUID].
-type UUID[P Prefix] [1]wideWord[P]
+type UUID[P Prefix] [1]dashed[P]
 
 // NewUUID returns a new id from [uuid.NewV7].
 func NewUUID[P Prefix]() UUID[P] { return FromUUID[P](uuid.NewV7()) }
 
 // FromUUID gives u the prefix P.
-func FromUUID[P Prefix](u uuid.UUID) UUID[P] { return UUID[P]{wideWord[P](u)} }
+func FromUUID[P Prefix](u uuid.UUID) UUID[P] {
+	if u.IsZero() {
+		return UUID[P]{}
+	}
+	return UUID[P]{dashed[P](u.String())}
+}
 
 // ParseUUID parses s as an id with the prefix P.
 // If s has another prefix or is malformed, the error wraps [github.com/idmint/idmint.ErrSyntax].
@@ -52,8 +58,24 @@ func SplitUUID(s string) (prefix string, u uuid.UUID, err error) {
 	return prefix, u, nil
 }
 
+// key returns the plain id, if both it and P are valid.
+func (u UUID[P]) key() (uuid.UUID, error) {
+	key, err := u[0].parse()
+	_, invalid := prefixOf[P](prefixed.UUID)
+	return key, cmp.Or(invalid, err)
+}
+
+// set takes a decoder's results, and changes u only if they are a valid key.
+func (u *UUID[P]) set(key uuid.UUID, err error) error {
+	_, invalid := prefixOf[P](prefixed.UUID)
+	return codec.Assign(u)(FromUUID[P](key), cmp.Or(invalid, err))
+}
+
 // UUID returns the plain id.
-func (u UUID[P]) UUID() uuid.UUID { return uuid.UUID(u[0]) }
+func (u UUID[P]) UUID() uuid.UUID {
+	key, _ := u[0].parse()
+	return key
+}
 
 // Timestamp returns the id's time, as [uuid.UUID.Timestamp] does.
 func (u UUID[P]) Timestamp() (t time.Time, ok bool) { return u.UUID().Timestamp() }
@@ -62,7 +84,7 @@ func (u UUID[P]) Timestamp() (t time.Time, ok bool) { return u.UUID().Timestamp(
 func (u UUID[P]) Compare(other UUID[P]) int { return u.UUID().Compare(other.UUID()) }
 
 // IsZero reports whether u is the zero UUID.
-func (u UUID[P]) IsZero() bool { return u.UUID().IsZero() }
+func (u UUID[P]) IsZero() bool { return u[0] == "" }
 
 // String returns the text, or "invalid(…)" for an invalid prefix.
 func (u UUID[P]) String() string {
@@ -90,7 +112,11 @@ func (u UUID[P]) AppendText(b []byte) ([]byte, error) {
 	if err != nil {
 		return b, err
 	}
-	return prefixed.AppendUUID(b, prefix, u.UUID()), nil
+	key, err := u[0].parse()
+	if err != nil {
+		return b, err
+	}
+	return prefixed.AppendUUID(b, prefix, key), nil
 }
 
 // MarshalText implements [encoding.TextMarshaler].
@@ -101,13 +127,12 @@ func (u *UUID[P]) UnmarshalText(b []byte) error { return codec.Assign(u)(parseUU
 
 // MarshalBinary returns the plain id's 16 bytes.
 func (u UUID[P]) MarshalBinary() ([]byte, error) {
-	b, err := u.UUID().MarshalBinary()
-	return ifValid[P](prefixed.UUID, b, err)
+	key, err := u.key()
+	if err != nil {
+		return nil, err
+	}
+	return key.MarshalBinary()
 }
 
 // UnmarshalBinary reads 16 bytes.
-func (u *UUID[P]) UnmarshalBinary(b []byte) error {
-	var v uuid.UUID
-	err := v.UnmarshalBinary(b)
-	return codec.Assign(u)(ifValid[P](prefixed.UUID, FromUUID[P](v), err))
-}
+func (u *UUID[P]) UnmarshalBinary(b []byte) error { return u.set(uuid.FromBytes(b)) }

@@ -7,19 +7,13 @@ import (
 	"encoding"
 	"fmt"
 	"io"
+	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/internal/codec"
-	"github.com/idmint/idmint/internal/scalar"
 )
-
-// A Marshaler is an id.
-type Marshaler interface {
-	encoding.TextAppender
-	encoding.BinaryMarshaler
-}
 
 // An Unmarshaler is a pointer to an id.
 type Unmarshaler interface {
@@ -32,36 +26,35 @@ type pointer[T any] interface {
 	Unmarshaler
 }
 
-// IntegerParam reads a request's parameter into an id whose underlying type is an integer.
-// Text of the id's own length is the id's text. Without this hook gin reads a decimal, and
-// a blank as zero, so clients may still send those.
-func IntegerParam[T scalar.ID, P pointer[T]](dst P, name, s string, textLen int) error {
-	if s = strings.TrimSpace(s); s == "" {
-		*dst = 0
-		return nil
+// ScanRedis reads a field of a Redis hash. go-redis writes an id's binary form there, and
+// other clients its text. Digits of the binary form's length are far more likely a number
+// than an id's bytes, but could be either.
+func ScanRedis[T any, P pointer[T]](dst P, name, s string) error {
+	var id T
+	if P(&id).UnmarshalBinary([]byte(s)) != nil {
+		return dst.UnmarshalText([]byte(s))
 	}
-	if len(s) != textLen {
-		if id, err := scalar.ParseDecimal[T](name, s); err == nil {
-			*dst = id
-			return nil
-		}
+	if s != "" && strings.Trim(s, "0123456789") == "" {
+		return codec.SyntaxError(name, s, "it is ambiguous, being both a decimal number and the bytes of an id")
 	}
-	return dst.UnmarshalText([]byte(s))
+	*dst = id
+	return nil
 }
 
-// ScanRedis reads a field of a Redis hash. go-redis writes an id's binary form there, and
-// other clients its text.
-func ScanRedis[T fmt.Stringer, P pointer[T]](dst P, name, s string) error {
-	var text, binary T
-	textErr, binaryErr := P(&text).UnmarshalText([]byte(s)), P(&binary).UnmarshalBinary([]byte(s))
-	switch {
-	case binaryErr != nil:
-		return codec.Assign(dst)(text, textErr)
-	case textErr == nil && text.String() != binary.String():
-		return codec.SyntaxError(name, s, "it is ambiguous, being the text of one id and the bytes of "+binary.String())
+// EncodeValues adds an id's text to a query. go-querystring passes the zero id for a nil
+// pointer, so the zero id is blank, as a nil pointer of any other type is.
+func EncodeValues(id interface {
+	encoding.TextMarshaler
+	IsZero() bool
+}, key string, query *url.Values) (err error) {
+	var text []byte
+	if !id.IsZero() {
+		text, err = id.MarshalText()
 	}
-	*dst = binary
-	return nil
+	if err == nil {
+		query.Add(key, string(text))
+	}
+	return err
 }
 
 // MarshalGQL writes an id as a GraphQL string. gqlgen gives it no way to fail, so an

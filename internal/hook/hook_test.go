@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/idmint/idmint"
@@ -9,37 +10,27 @@ import (
 	"github.com/idmint/idmint/lustid"
 	"github.com/idmint/idmint/short"
 	"github.com/idmint/idmint/snowflake"
+	"github.com/idmint/idmint/uuid"
 )
 
-func wantParams[T comparable, P interface {
-	*T
-	UnmarshalParam(string) error
-}](t *testing.T, old T, want map[string]T) {
-	t.Helper()
-	for s, id := range want {
-		got := old
-		if err := P(&got).UnmarshalParam(s); err != nil || got != id {
-			t.Errorf("%q is read as %v, %v; want %v", s, got, err, id)
-		}
+// If decimals were read too, one of 16 digits would be taken for another id's hex text.
+func TestAParameterIsOnlyText(t *testing.T) {
+	for _, s := range []string{"64160500833179367", "7", " 00e3f1a2b4c5d6e7", ""} {
+		idtest.WantError(t, new(lustid.ID).UnmarshalParam(s), idmint.ErrSyntax, "length")
+		idtest.WantError(t, new(short.ID).UnmarshalParam(s), idmint.ErrSyntax, "length")
+		idtest.WantError(t, new(snowflake.ID).UnmarshalParam(s), idmint.ErrSyntax, "length")
 	}
 }
 
-func TestTextOfAnIDsOwnLengthIsItsText(t *testing.T) {
-	wantParams(t, 1, map[string]lustid.ID{
-		"0093112345678901": 0x0093112345678901, "1093112345678901": 0x1093112345678901, "64160500833179367": 64160500833179367, "\t7\r": 7, "": 0,
-	})
-	wantParams(t, 1, map[string]short.ID{"10000000000": 839299365868340224, "18446744073709551615": 1<<64 - 1, "": 0})
-	wantParams(t, 1, map[string]snowflake.ID{"10000000000": 839299365868340224, "175928847299117063": 175928847299117063, "": 0})
-	wantParams(t, 1, map[string]snowflake.Decimal{"10000000000": 10000000000, "": 0})
-	// Text that lost or gained a digit is no decimal.
-	idtest.WantError(t, new(lustid.ID).UnmarshalParam("009311234567890"), idmint.ErrSyntax, "length is 15")
-	idtest.WantError(t, new(lustid.ID).UnmarshalParam("00931123456789012"), idmint.ErrSyntax, "length is 17")
-}
-
-func TestEightDigitsInRedis(t *testing.T) {
-	idtest.WantError(t, new(snowflake.Decimal).ScanRedis("12345678"), idmint.ErrSyntax, "ambiguous")
+func TestDigitsInRedisAreNotBytes(t *testing.T) {
+	for _, err := range []error{
+		new(lustid.ID).ScanRedis("12345678"), new(short.ID).ScanRedis("12345678"), new(snowflake.ID).ScanRedis("12345678"),
+		new(snowflake.Decimal).ScanRedis("12345678"), new(uuid.UUID).ScanRedis("5617011916800005"),
+	} {
+		idtest.WantError(t, err, idmint.ErrSyntax, "ambiguous")
+	}
 	var id snowflake.ID
-	if err := id.ScanRedis("12345678"); err != nil || id != 0x3132333435363738 {
+	if err := id.ScanRedis("1234567:"); err != nil || id != 0x313233343536373a {
 		t.Errorf("read %d, %v", id, err)
 	}
 }
@@ -52,12 +43,15 @@ func FuzzBSON(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, typ byte, data []byte) {
-		if id, err := hook.Integer[int64]("test", typ, data); id < 0 || err != nil && id != 0 {
-			t.Errorf("Integer gave %d, %v", id, err)
+		var (
+			id uint64
+			u  [16]byte
+		)
+		if err := hook.UnmarshalPlain(&id, hook.Integer[uint64], "test", typ, data); id >= 1<<63 || err != nil && id != 0 {
+			t.Errorf("an integer is read as %d, %v", id, err)
 		}
-		lenient, lenientErr := hook.UUIDAsDriver("test", typ, data)
-		if u, err := hook.UUID("test", typ, data); err == nil && (lenientErr != nil || lenient != u) {
-			t.Errorf("UUID gave %x, and UUIDAsDriver %x, %v", u, lenient, lenientErr)
+		if err := hook.UnmarshalPlain(&u, hook.UUID, "test", typ, data); u != [16]byte{} && (err != nil || !bytes.Contains(data, u[:])) {
+			t.Errorf("a UUID is read as %x, %v", u, err)
 		}
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 func (s Suite[T, P]) hooks(t *testing.T) { WantHooks[T, P](t, s.MustParse(s.Samples[0])) }
 
-// WantHooks checks the methods that gin, echo, go-redis, gqlgen and jsonschema call.
+// WantHooks checks the methods that gin, echo, oapi-codegen, go-redis, gqlgen and jsonschema call.
 func WantHooks[T ID[T], P Pointer[T]](t *testing.T, id T) {
 	t.Helper()
 	var gql strings.Builder
@@ -20,6 +20,7 @@ func WantHooks[T ID[T], P Pointer[T]](t *testing.T, id T) {
 	var got T
 	for name, read := range map[string]func(string) error{
 		"UnmarshalParam": P(&got).UnmarshalParam,
+		"Bind":           P(&got).Bind,
 		"ScanRedis":      P(&got).ScanRedis,
 		"UnmarshalGQL":   func(s string) error { return P(&got).UnmarshalGQL(s) },
 	} {
@@ -33,6 +34,8 @@ func WantHooks[T ID[T], P Pointer[T]](t *testing.T, id T) {
 			}
 		}
 	}
+	WantError(t, P(&got).UnmarshalParam(""), idmint.ErrSyntax)
+	WantError(t, P(&got).ScanRedis("12345678"), idmint.ErrSyntax)
 	got = *new(T)
 	if err := P(&got).ScanRedis(string(Must(id.MarshalBinary()))); err != nil || got != id {
 		t.Errorf("the bytes of %v scan as %v, %v", id, got, err)

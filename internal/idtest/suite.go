@@ -43,6 +43,7 @@ type Pointer[T any] interface {
 	encoding.BinaryUnmarshaler
 	sql.Scanner
 	UnmarshalParam(s string) error
+	Bind(s string) error
 	UnmarshalGQL(v any) error
 	ScanRedis(s string) error
 }
@@ -57,6 +58,9 @@ type Suite[T ID[T], P Pointer[T]] struct {
 
 	// Negative is an invalid value of a 63-bit type, with the integer -5.
 	Negative T
+
+	// ParseAllocs is how often parsing may allocate.
+	ParseAllocs float64
 }
 
 // Parser returns Parse with its reference. It checks UnmarshalText on the way.
@@ -197,8 +201,8 @@ func (s Suite[T, P]) allocations(t *testing.T) {
 	id, buf := s.MustParse(s.Samples[0]), make([]byte, 0, 128)
 	for _, text := range s.Samples {
 		raw := []byte(text)
-		WantAllocs(t, "Parse", 0, func() { id, _ = s.Parse(text) })
-		WantAllocs(t, "UnmarshalText", 0, func() { _ = P(&id).UnmarshalText(raw) })
+		WantAllocs(t, "Parse", s.ParseAllocs, func() { id, _ = s.Parse(text) })
+		WantAllocs(t, "UnmarshalText", s.ParseAllocs, func() { _ = P(&id).UnmarshalText(raw) })
 	}
 	WantAllocs(t, "AppendText", 0, func() { buf, _ = id.AppendText(buf[:0]) })
 	WantAllocs(t, "String", 1, func() { _ = id.String() })

@@ -57,17 +57,18 @@ type Mask struct {
 	Keys  Keys
 }
 
-// A block is a cipher's scratch space. The cipher is an interface, so a block of its own
-// would be allocated. The Append methods borrow the room that their text then fills.
-type block = [aes.BlockSize]byte
+// A Block is a cipher's scratch space. The cipher is an interface, so a Block of its own
+// would be allocated.
+type Block = [aes.BlockSize]byte
 
-func borrow(dst []byte, room int) ([]byte, *block) {
+// Borrow makes room in dst, and lends the start of that room until the caller fills it.
+func Borrow(dst []byte, room int) ([]byte, *Block) {
 	dst = slices.Grow(dst, room)
-	return dst, (*block)(dst[len(dst):cap(dst)])
+	return dst, (*Block)(dst[len(dst):cap(dst)])
 }
 
 // apply runs a cipher over two words.
-func apply(crypt func(dst, src []byte), b *block, hi, lo uint64) (uint64, uint64) {
+func apply(crypt func(dst, src []byte), b *Block, hi, lo uint64) (uint64, uint64) {
 	be.PutUint64(b[:8], hi)
 	be.PutUint64(b[8:], lo)
 	crypt(b[:], b[:])
@@ -76,24 +77,24 @@ func apply(crypt func(dst, src []byte), b *block, hi, lo uint64) (uint64, uint64
 
 // Append64 appends the masked form of id: one AES block of the tag and the id.
 func (m Mask) Append64(dst []byte, id uint64) []byte {
-	dst, b := borrow(dst, Len64)
+	dst, b := Borrow(dst, Len64)
 	hi, lo := apply(m.Keys.ciphers()[0].Encrypt, b, m.Tag, id)
 	return codec.AppendBase62(codec.AppendBase62(dst, hi), lo)
 }
 
-// Reveal64 opens the Len64 characters that start at s[at].
-func Reveal64[S codec.Text](m Mask, name string, s S, at int) (uint64, error) {
+// Reveal64 opens the Len64 characters that start at s[at], and reports whether they were
+// made under the current key.
+func (m Mask) Reveal64(b *Block, name, s string, at int) (id uint64, current bool, err error) {
 	var w [2]uint64
 	if err := readWords(w[:], name, s, at); err != nil {
-		return 0, err
+		return 0, false, err
 	}
-	var b block
-	for _, c := range m.Keys.ciphers() {
-		if tag, id := apply(c.Decrypt, &b, w[0], w[1]); tag == m.Tag {
-			return id, nil
+	for i, c := range m.Keys.ciphers() {
+		if tag, id := apply(c.Decrypt, b, w[0], w[1]); tag == m.Tag {
+			return id, i == 0, nil
 		}
 	}
-	return 0, refusal(m, name, s)
+	return 0, false, m.refusal(name, s)
 }
 
 // wrapSteps is the number of AES blocks in the key wrap of two words. Step t, from 1,
@@ -103,7 +104,7 @@ const wrapSteps = 12
 // Append128 appends the masked form of u: its AES Key Wrap (RFC 3394), with the tag as
 // the initial value.
 func (m Mask) Append128(dst []byte, u [16]byte) []byte {
-	dst, b := borrow(dst, Len128)
+	dst, b := Borrow(dst, Len128)
 	c, a, r := m.Keys.ciphers()[0], m.Tag, [2]uint64{be.Uint64(u[:8]), be.Uint64(u[8:])}
 	for t := uint64(1); t <= wrapSteps; t++ {
 		a, r[1-t%2] = apply(c.Encrypt, b, a, r[1-t%2])
@@ -112,34 +113,33 @@ func (m Mask) Append128(dst []byte, u [16]byte) []byte {
 	return codec.AppendBase62(codec.AppendBase62(codec.AppendBase62(dst, a), r[0]), r[1])
 }
 
-// Reveal128 opens the Len128 characters that start at s[at].
-func Reveal128[S codec.Text](m Mask, name string, s S, at int) (u [16]byte, err error) {
+// Reveal128 is like [Mask.Reveal64], for the Len128 characters of a UUID.
+func (m Mask) Reveal128(b *Block, name, s string, at int) (u [16]byte, current bool, err error) {
 	var w [3]uint64
 	if err := readWords(w[:], name, s, at); err != nil {
-		return u, err
+		return u, false, err
 	}
-	var b block
-	for _, c := range m.Keys.ciphers() {
+	for i, c := range m.Keys.ciphers() {
 		a, r := w[0], [2]uint64(w[1:])
 		for t := uint64(wrapSteps); t >= 1; t-- {
-			a, r[1-t%2] = apply(c.Decrypt, &b, a^t, r[1-t%2])
+			a, r[1-t%2] = apply(c.Decrypt, b, a^t, r[1-t%2])
 		}
 		if a == m.Tag {
 			be.PutUint64(u[:8], r[0])
 			be.PutUint64(u[8:], r[1])
-			return u, nil
+			return u, i == 0, nil
 		}
 	}
-	return u, refusal(m, name, s)
+	return u, false, m.refusal(name, s)
 }
 
-func readWords[S codec.Text](words []uint64, name string, s S, at int) (err error) {
+func readWords(words []uint64, name, s string, at int) (err error) {
 	for i := 0; i < len(words) && err == nil; i++ {
 		words[i], err = codec.Base62At(name, s, at+i*codec.RadixLen)
 	}
 	return err
 }
 
-func refusal[S codec.Text](m Mask, name string, s S) error {
+func (m Mask) refusal(name, s string) error {
 	return codec.SyntaxError(name, s, "it was not made for the label "+codec.Quote(m.Label)+" under any of the keys")
 }

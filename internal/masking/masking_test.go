@@ -31,7 +31,7 @@ func TestKeyWrap(t *testing.T) {
 		if got := string(m.Append128(nil, plain)); got != want {
 			t.Errorf("a key of %d bytes gives %s, want %s", keySize, got, want)
 		}
-		if got, err := Reveal128(m, "mask", want, 0); got != plain || err != nil {
+		if got, current, err := m.Reveal128(new(Block), "mask", want, 0); got != plain || !current || err != nil {
 			t.Errorf("%s opens as %x, %v", want, got, err)
 		}
 	}
@@ -41,9 +41,9 @@ func TestEveryBitOfTheTagCounts(t *testing.T) {
 	m := maskWith(Tag("user"), 16)
 	for bit := range 64 {
 		other := maskWith(m.Tag^1<<bit, 16)
-		_, err := Reveal64(m, "mask", other.Append64(nil, 7), 0)
+		_, _, err := m.Reveal64(new(Block), "mask", string(other.Append64(nil, 7)), 0)
 		idtest.WantError(t, err, idmint.ErrSyntax)
-		_, err = Reveal128(m, "mask", other.Append128(nil, [16]byte{7}), 0)
+		_, _, err = m.Reveal128(new(Block), "mask", string(other.Append128(nil, [16]byte{7})), 0)
 		idtest.WantError(t, err, idmint.ErrSyntax)
 	}
 }

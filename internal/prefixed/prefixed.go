@@ -86,6 +86,18 @@ func Prefix[S codec.Text](form Form, s S) (prefix S, err error) {
 	return s[:max(at, 0)], nil
 }
 
+// Match checks that s has the wanted prefix.
+func Match[S codec.Text](form Form, s S, want string) error {
+	got, err := Prefix(form, s)
+	if err != nil {
+		return fmt.Errorf("%w (want the prefix %q)", err, want)
+	}
+	if string(got) != want {
+		return codec.SyntaxError(name, s, fmt.Sprintf("the prefix is %q, want %q", string(got), want))
+	}
+	return nil
+}
+
 // SuffixAt checks the length of what follows the prefix, and returns its start.
 func SuffixAt[S codec.Text](form Form, s S, prefixLen int) (int, error) {
 	at := prefixLen + min(prefixLen, 1)

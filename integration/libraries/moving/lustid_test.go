@@ -35,7 +35,7 @@ func TestLUSTID(t *testing.T) {
 		"id.Timestamp()": func(t *testing.T) { same(t, id.Timestamp(), time.UnixMilli(1767225600000+integer>>23*4).UTC()) },
 		"typed.ID, typed.New, typed.Parse": func(t *testing.T) {
 			same(t, typed.MustParse[usr]("usr_11111111121").Int64(), 58)
-			same(t, fails(typed.New[upperCase]().MarshalText()), true)
+			same(t, fails(typed.From[upperCase](lustid.New()).MarshalText()), true)
 		},
 		"id.Scan(src) of a typed id": func(t *testing.T) {
 			var wrapped column.Text[typed.ID[usr]]
