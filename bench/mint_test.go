@@ -22,6 +22,7 @@ import (
 	"github.com/segmentio/ksuid"
 	"github.com/sony/sonyflake"
 
+	"github.com/idmint/idmint/bench/internal/plain"
 	"github.com/idmint/idmint/internal/idtest"
 	"github.com/idmint/idmint/lustid"
 	"github.com/idmint/idmint/short"
@@ -51,6 +52,7 @@ func subjects() []subject {
 	pool := pscheid.NewPool()
 	return append([]subject{
 		{"lustid.New", func() byte { return byte(lustid.New()) }},
+		{"plain.New", func() byte { return byte(plain.New()) }},
 		{"xid.New", func() byte { return xid.New()[11] }},
 		{"short.New", func() byte { return byte(short.New()) }},
 		{"kid.New", func() byte { return kid.New()[9] }},
@@ -113,10 +115,13 @@ func BenchmarkMint(b *testing.B) { each(b, fromAllGoroutines) }
 // BenchmarkPortable is for a run with -tags purego, which turns off the clock that only
 // linux/amd64 has.
 func BenchmarkPortable(b *testing.B) {
-	each(b, fromAllGoroutines, "lustid.New", "xid.New", "kid.New", "uuid.NewV7", "pscheid92.Pool.NewV7")
+	each(b, fromAllGoroutines, "lustid.New", "short.New", "xid.New", "kid.New", "uuid.NewV7", "pscheid92.Pool.NewV7")
 }
 
-var timed = []string{"lustid.New", "short.New", "uuid.NewV7", "snowflake.Next", "xid.New", "kid.New", "pscheid92.Pool.NewV7", "google.NewV7", "floor.atomic-add"}
+var timed = []string{
+	"lustid.New", "short.New", "uuid.NewV7", "snowflake.Next",
+	"plain.New", "xid.New", "kid.New", "pscheid92.Pool.NewV7", "google.NewV7", "floor.atomic-add",
+}
 
 func timeOf(s subject) time.Duration {
 	start := time.Now()

@@ -72,26 +72,27 @@ func main() {
 
 func run(rows int) error {
 	var (
-		s      report.Section
+		r      report.Results
 		series [2]report.Series
 		labels []string
 	)
-	s.Paragraph("%.3g million rows and a cache of %sB, on %s.", float64(rows)/1e6, cache, report.Machine())
 	for i, d := range databases {
-		sizes, err := d.measureAll(&s, rows)
+		sizes, err := d.measureAll(rows)
 		if err != nil {
 			return err
 		}
 		series[i] = report.Series{Name: d.name, Values: sizes}
 	}
-	for _, k := range keys {
+	for i, k := range keys {
 		labels = append(labels, k.name)
+		if a, b := series[0], series[1]; i > 0 {
+			r.Add("Index of `"+k.name+"`", keys[0].name, "%.2f× the size in %s, %.2f× in %s", a.Values[i]/a.Values[0], a.Name, b.Values[i]/b.Values[0], b.Name)
+		}
 	}
-	s.Paragraph("![Size of the primary key's index, by kind](index.png)")
-	return errors.Join(report.Chart("index.png", "Size of the primary key's index", "MiB", labels, series), s.Publish("index"))
+	return errors.Join(report.Chart("index.png", "Size of the primary key's index", "MiB", labels, series), r.Publish("index"))
 }
 
-func (d database) measureAll(s *report.Section, rows int) (sizes []float64, err error) {
+func (d database) measureAll(rows int) (sizes []float64, err error) {
 	server, err := d.start()
 	if err != nil {
 		return nil, err
@@ -106,9 +107,7 @@ func (d database) measureAll(s *report.Section, rows int) (sizes []float64, err 
 	if err := db.QueryRow(d.version).Scan(&version); err != nil {
 		return nil, err
 	}
-	s.Table(d.name+" "+version, "Index, MiB", "Against auto-increment", "Load, s", "Lookup, µs")
 	for _, k := range keys {
-		log.Printf("%s: %s", d.name, k.name)
 		load, sample, err := d.load(db, k, rows)
 		if err != nil {
 			return nil, err
@@ -118,8 +117,7 @@ func (d database) measureAll(s *report.Section, rows int) (sizes []float64, err 
 			return nil, err
 		}
 		sizes = append(sizes, size/(1<<20))
-		s.Row(k.name, fmt.Sprintf("%.0f", size/(1<<20)), fmt.Sprintf("%.2f×", size/(1<<20)/sizes[0]),
-			fmt.Sprintf("%.0f", load.Seconds()), fmt.Sprint(lookup.Microseconds()))
+		log.Printf("%s %s, %s: %.0f MiB, loaded in %.0f s, a lookup takes %v", d.name, version, k.name, size/(1<<20), load.Seconds(), lookup)
 	}
 	return sizes, nil
 }

@@ -17,7 +17,7 @@ var panels = []struct{ title, group, ours, peers string }{
 		"A random UUID, in a loop", "Mint", "uuid.NewV4",
 		"pscheid92.Pool.NewV4 pscheid92.NewV4 flexstack.NewV4 google.New google.New-pool gofrs.NewV4 std.NewV4",
 	},
-	{"One id a tick, with the timer's own cost", "OnePerTick", "lustid.New short.New snowflake.Next uuid.NewV7", "xid.New kid.New pscheid92.Pool.NewV7 google.NewV7"},
+	{"One id a tick, with the timer's own cost", "OnePerTick", "lustid.New short.New snowflake.Next uuid.NewV7", "plain.New xid.New kid.New pscheid92.Pool.NewV7 google.NewV7"},
 	{"Parsing a UUID", "Text", "uuid.Parse", "flexstack.Parse pscheid92.Parse google.Parse"},
 }
 

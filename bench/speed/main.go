@@ -29,11 +29,7 @@ func run(rounds int) error {
 	var raw bytes.Buffer
 	for round := range rounds {
 		log.Printf("round %d of %d", round+1, rounds)
-		pattern := "Mint|OnePerTick|Latency|Fill|Text|Lease"
-		if round == 0 {
-			pattern += "|Join" // slow to set up, and its result is a count
-		}
-		for _, args := range [][]string{{"-bench", pattern}, {"-bench", "Portable", "-tags", "purego"}} {
+		for _, args := range [][]string{{"-bench", "Mint|OnePerTick|Text|Lease"}, {"-bench", "Portable", "-tags", "purego"}} {
 			out, err := exec.Command("go", append([]string{"test", "-run", "^$", "-cpu", "1,2", "-benchtime", "60ms"}, args...)...).CombinedOutput()
 			if err != nil {
 				return fmt.Errorf("%w: %s", err, out)
@@ -48,7 +44,7 @@ func run(rounds int) error {
 	if err != nil {
 		return err
 	}
-	return r.publish(rounds)
+	return r.publish()
 }
 
 // benchstat prints every result with its confidence interval.
@@ -75,7 +71,6 @@ type key struct {
 
 type results struct {
 	samples map[key][]float64
-	names   []string // in the order they ran
 }
 
 func parse(raw []byte) (*results, error) {
@@ -87,9 +82,6 @@ func parse(raw []byte) (*results, error) {
 			continue
 		}
 		name, two := strings.CutSuffix(result.Name.String(), "-2")
-		if !slices.Contains(r.names, name) {
-			r.names = append(r.names, name)
-		}
 		for _, v := range result.Values {
 			k, value := key{name, 1, v.Unit}, v.Value
 			if two {
@@ -112,8 +104,6 @@ func summarise(values []float64) benchmath.Summary {
 	return benchmath.AssumeNothing.Summary(benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds), 0.95)
 }
 
-func (r *results) summary(name string, cpus int, unit string) benchmath.Summary {
-	return summarise(r.samples[key{name, cpus, unit}])
+func (r *results) ns(name string, cpus int) float64 {
+	return summarise(r.samples[key{name, cpus, "ns/op"}]).Center
 }
-
-func (r *results) ns(name string, cpus int) float64 { return r.summary(name, cpus, "ns/op").Center }
