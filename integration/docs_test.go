@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,7 +29,7 @@ func TestDocsCompile(t *testing.T) {
 		files[must(filepath.Abs(fmt.Sprintf("docs%d/doc.go", len(files))))(t)] = file
 	}
 	for _, page := range append(must(filepath.Glob("../docs/*.md"))(t), "../README.md") {
-		if name := filepath.Base(page); name == "libraries.md" || name == "tutorial.md" {
+		if slices.Contains([]string{"libraries.md", "serve.md", "tutorial.md"}, filepath.Base(page)) {
 			continue // other tests run their code
 		}
 		header, body := "package docs\n", ""

@@ -18,6 +18,7 @@ func commands(env *cli.Env) []*cobra.Command {
 		oddsCommand(env),
 		rangeCommand(env),
 		schemaCommand(env),
+		serveCommand(env),
 		unmaskCommand(env),
 		workersCommand(env),
 	}
