@@ -17,6 +17,7 @@ DECLARE
   f record;
   item record;
   is_new boolean;
+  dump_warning CONSTANT text := 'idmint: if the role %s runs pg_dump, it needs --exclude-table=''*.idmint_mask_keys''';
 
   -- A caller can have plans printed, and a custom plan would hold a key as a constant.
   settings CONSTANT text := 'SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan';
@@ -186,6 +187,8 @@ BEGIN
   END IF;
   FOR item IN SELECT DISTINCT grantee FROM pg_class, aclexplode(relacl) WHERE oid = key_table::regclass AND grantee <> relowner LOOP
     EXECUTE format('REVOKE ALL ON %s FROM %s CASCADE', key_table, coalesce(nullif(item.grantee, 0)::regrole::text, 'PUBLIC'));
+    CONTINUE WHEN item.grantee = 0;
+    RAISE WARNING '%', format(dump_warning, item.grantee::regrole);
   END LOOP;
 
   -- Only the last four are for other roles. They run as the owner, and the others as their caller.
@@ -224,8 +227,12 @@ BEGIN
     IF item.rolbypassrls THEN
       RAISE WARNING 'idmint: the role % has pg_read_all_data and BYPASSRLS, so it can read the mask keys', item.name;
     ELSE
-      RAISE WARNING 'idmint: if the role % runs pg_dump, it needs --exclude-table=''*.idmint_mask_keys''', item.name;
+      RAISE WARNING '%', format(dump_warning, item.name);
     END IF;
+  END LOOP;
+  FOR item IN SELECT pubname FROM pg_publication_tables WHERE quote_ident(schemaname) = home AND tablename = 'idmint_mask_keys' LOOP
+    RAISE WARNING 'idmint: the publication % will send the mask keys to its subscribers', quote_ident(item.pubname)
+      USING HINT = 'To prevent that, publish a list of tables without idmint_mask_keys before you store the keys.';
   END LOOP;
   PERFORM set_config('search_path', callers_path, true);
 END
