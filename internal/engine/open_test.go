@@ -72,7 +72,7 @@ func (anyTick) Admit(int64) (int, bool) { return 1, true }
 
 func TestBehindAGateSnowflakesOutliveAClockThatStepsBack(t *testing.T) {
 	f := idtest.Must(format.Snowflake(format.Layout{TimeBits: 41, WorkerBits: 1, SequenceBits: 2}))
-	for _, step := range []time.Duration{f.Tick, 200 * time.Millisecond, time.Hour} {
+	for _, step := range []time.Duration{f.Tick, 200 * time.Millisecond, time.Hour, idtest.T0.Sub(time.Unix(0, 0))} {
 		synctest.Test(t, func(t *testing.T) {
 			start, origin := time.Now(), idtest.T0
 			clock := func() time.Time { return origin.Add(time.Since(start)) }

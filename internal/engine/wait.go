@@ -127,6 +127,8 @@ func (e *Engine) clockTick(now time.Time, last int64) (int64, error) {
 	switch {
 	case e.cfg.Lenient && (!ok || tick == f.MaxTick()):
 		return 0, nil
+	case !ok && e.cfg.Gate != nil && last != noTick && now.Before(f.Epoch):
+		return 0, nil // a step back like any other, such as a reset to 1970
 	case !ok:
 		return 0, f.TimeError(now)
 	case tick < last && e.followsClock():
