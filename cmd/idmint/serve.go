@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -61,6 +62,9 @@ its worker.
 			if err != nil {
 				return err
 			}
+			if os.Getenv("GOGC") == "" { // the heap is so small that the default would collect it every few milliseconds
+				debug.SetGCPercent(400)
+			}
 			// Until there is a lease the port stays closed, so clients go to another copy at once.
 			return withWorker(cmd, &lease, t.Kind.Library, func(ctx context.Context, f *leases.Fleet, g leases.Generator) error {
 				l, err := net.ListenTCP("tcp", addr)
@@ -68,6 +72,7 @@ its worker.
 					return err
 				}
 				env.Out.Warn(fmt.Sprintf("serving %s ids on http://%s", t.Kind.Name, l.Addr()))
+				env.Out.Warn("the worker is leased in " + f.Name + ", which every writer of the same tables must share")
 				s := service.Service{Generator: g, Namespace: f.Namespace, Target: t, Token: token, Logger: f.Options.Logger}
 				return s.Serve(ctx, l)
 			})

@@ -34,8 +34,8 @@ func TestServeUntilSIGTERM(t *testing.T) {
 	start(t, cmd)
 	line := idtest.Must(stderr.ReadString('\n'))
 	addr, ok := strings.CutPrefix(strings.TrimSpace(line), "idmint: serving lustid ids on http://")
-	if !ok {
-		t.Fatal(line)
+	if where := idtest.Must(stderr.ReadString('\n')); !ok || !strings.Contains(where, os.Getenv("XDG_STATE_HOME")) {
+		t.Fatal(line, where)
 	}
 
 	conn := idtest.Must(net.Dial("tcp", addr))

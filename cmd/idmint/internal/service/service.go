@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
@@ -33,7 +34,16 @@ type Service struct {
 	Target    kinds.Target // how ids are written if a request does not say
 	Token     Token
 	Logger    *slog.Logger
+
+	last atomic.Pointer[query] // since most requests repeat the one before
 }
+
+// Values of headers, which replies share to save allocations.
+var (
+	noStore   = []string{"no-store"}
+	jsonType  = []string{"application/json"}
+	linesType = []string{"text/plain; charset=utf-8"}
+)
 
 // Serve answers on l until ctx ends, and then finishes the requests that it has begun.
 func (s *Service) Serve(ctx context.Context, l net.Listener) error {
@@ -58,7 +68,7 @@ func (s *Service) Serve(ctx context.Context, l net.Listener) error {
 func (s *Service) handler() http.Handler {
 	metrics := metricsHandler(s.Namespace, s.Generator.Health)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store") // a cached reply would be a duplicate
+		w.Header()["Cache-Control"] = noStore // a cached reply would be a duplicate
 		switch r.URL.Path {
 		case "/v1/ids":
 			if allowMethod(w, r, http.MethodPost) && s.Token.admit(w, r) {
@@ -98,7 +108,7 @@ func allowMethod(w http.ResponseWriter, r *http.Request, method string) bool {
 
 // refuse replies with an error, as {"error":"…"}.
 func refuse(w http.ResponseWriter, status int, err error) {
-	w.Header().Set("Content-Type", "application/json")
+	w.Header()["Content-Type"] = jsonType
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "1")

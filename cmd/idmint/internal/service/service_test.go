@@ -118,6 +118,7 @@ func TestRequests(t *testing.T) {
 		{"POST /v1/ids", `n=5`, "Transfer-Encoding: chunked", 400, `has a body`},
 	}...)
 
+	f = newFixture(t, "lustid", fleet.Options{Wait: time.Minute})
 	f.Target.Prefix = "ord"
 	f.want(t, exchange{"POST /v1/ids", "", "", 200, `"ord_\w+"`}, exchange{"POST /v1/ids?format=int", "", "", 200, `"\d+"`})
 	newFixture(t, "snowflake", fleet.Options{Wait: time.Minute}).want(t,

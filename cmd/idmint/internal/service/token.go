@@ -61,5 +61,5 @@ func (t Token) sentWith(r *http.Request) bool {
 
 func isLoopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
+	return name == "127.0.0.1" || strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
 }
