@@ -180,7 +180,7 @@ func TestWriters(t *testing.T) {
 	writers := []*process{
 		startGo(), startGo(),
 		start(t, []string{"PYTHONPATH=../../examples/python"}, append([]string{"/usr/bin/python3", "-B", "testdata/writer.py"}, args...)...),
-		start(t, []string{"NODE_PATH=/usr/share/nodejs"}, append([]string{"node", "testdata/writer.mjs"}, args...)...),
+		start(t, nil, append([]string{"node", "testdata/writer.mjs"}, args...)...),
 	}
 
 	var rounds int

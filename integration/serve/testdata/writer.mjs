@@ -1,21 +1,23 @@
 // Usage: writer.mjs MYSQL_PORT URL... Inserts ids for ever, and prints the size of each committed batch.
+// It writes through the mariadb program, since Debian's driver for Node cannot log in to MySQL 9.
 
-import { createRequire } from "node:module";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 
 import { fetchIds } from "../../../examples/node/idmint.mjs";
 
-const mysql = createRequire(import.meta.url)("mysql"); // only require looks in $NODE_PATH
 const [port, ...urls] = process.argv.slice(2);
-const connection = mysql.createConnection({ host: "127.0.0.1", port, user: "root", database: "test" });
-const query = promisify(connection.query).bind(connection);
+const options = ["--no-defaults", "--unbuffered", "--skip-column-names", "-h127.0.0.1", `-P${port}`, "-uroot", "test"];
+const client = spawn("mariadb", options, { stdio: ["pipe", "pipe", "inherit"] }).on("exit", () => process.exit(1));
+const results = createInterface(client.stdout);
 for (let i = 0; ; i++) {
   const ids = await fetchIds(urls[i % urls.length], 1000).catch(() => null);
   if (ids === null) {
     await sleep(10); // that copy is down
     continue;
   }
-  const result = await query("INSERT INTO ids VALUES ?", [ids.map((id) => [String(id), "node"])]);
-  console.log(String(result.affectedRows));
+  client.stdin.write(`INSERT INTO ids VALUES ${ids.map((id) => `(${id}, 'node')`)}; SELECT ROW_COUNT();\n`);
+  console.log(...(await once(results, "line")));
 }
