@@ -25,8 +25,8 @@ func closeLater(tb testing.TB, closer func() error) {
 // would hide the cost of a call.
 func BenchmarkLease(b *testing.B) {
 	store := idtest.Must(filestore.Open(b.TempDir()))
-	leasedFlakes := idtest.Must(fleet.Snowflake(b.Context(), store, "snowflake", &fleet.Options{Layout: wide}))
-	leasedLUSTIDs := idtest.Must(fleet.LUSTID(b.Context(), store, "lustid", &fleet.Options{WorkerBits: 1}))
+	leasedFlakes := idtest.Must(fleet.Snowflake(b.Context(), store, "snowflake", &fleet.Options{Create: true, Layout: wide}))
+	leasedLUSTIDs := idtest.Must(fleet.LUSTID(b.Context(), store, "lustid", &fleet.Options{Create: true, WorkerBits: 1}))
 	closeLater(b, leasedFlakes.Close)
 	closeLater(b, leasedLUSTIDs.Close)
 	flakes := idtest.Must(snowflake.NewGenerator(1, &snowflake.Options{Layout: wide}))
@@ -69,7 +69,7 @@ func (s *countingStore) CompareAndSwap(ctx context.Context, namespace, key, old,
 
 // BenchmarkJoin joins and leaves a file store in which 1,000 of 1,024 workers are taken.
 func BenchmarkJoin(b *testing.B) {
-	store, o := &countingStore{Store: idtest.Must(filestore.Open(b.TempDir()))}, &fleet.Options{Window: time.Hour}
+	store, o := &countingStore{Store: idtest.Must(filestore.Open(b.TempDir()))}, &fleet.Options{Create: true, Window: time.Hour}
 	for range 1000 {
 		closeLater(b, idtest.Must(fleet.Snowflake(b.Context(), store, "orders", o)).Close)
 	}
@@ -92,7 +92,7 @@ func TestShortLivedGenerators(t *testing.T) {
 	}
 	store, seen := idtest.Must(filestore.Open(t.TempDir())), map[snowflake.ID]bool{}
 	for range n {
-		g := idtest.Must(fleet.Snowflake(t.Context(), store, "orders", nil))
+		g := idtest.Must(fleet.Snowflake(t.Context(), store, "orders", &fleet.Options{Create: true}))
 		seen[idtest.Must(g.Next())] = true
 		if err := g.Close(); err != nil {
 			t.Fatal(err)

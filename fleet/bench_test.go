@@ -48,7 +48,7 @@ func onceInBubble(t *testing.T, workerBits int, test func(b *bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := &bench{T: t, store: &memStore{}, log: &logBook{}}
 		b.o = fleet.Options{
-			Clock: idtest.BubbleClock(), Logger: slog.New(slog.NewTextHandler(b.log, nil)),
+			Create: true, Clock: idtest.BubbleClock(), Logger: slog.New(slog.NewTextHandler(b.log, nil)),
 			Layout: snowflake.Layout{TimeBits: 41, WorkerBits: workerBits, SequenceBits: 12},
 		}
 		test(b)

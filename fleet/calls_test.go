@@ -2,6 +2,7 @@ package fleet_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"sync/atomic"
 	"testing"
@@ -72,7 +73,7 @@ func TestHealthIsReadyOnlyIfNextWouldSucceed(t *testing.T) {
 		g := b.join()
 		idtest.Must(g.Next())
 		for at, want := range map[time.Time]error{
-			idtest.T0.Add(-time.Hour): idmint.ErrClockBackwards, {}: idmint.ErrTimeRange, idtest.T0: nil,
+			idtest.T0.Add(-time.Hour): nil, idtest.T0.AddDate(100, 0, 0): idmint.ErrTimeRange, idtest.T0: nil,
 		} {
 			clock.Set(at)
 			time.Sleep(time.Second) // for the holder to retry, if it failed under the last clock
@@ -84,7 +85,7 @@ func TestHealthIsReadyOnlyIfNextWouldSucceed(t *testing.T) {
 
 		// A LUSTID goes on from its last tick, which is no further from the window's end.
 		clock.Set(idtest.T0)
-		lustids := idtest.Must(fleet.LUSTID(b.Context(), b.store, "lustids", &fleet.Options{Clock: clock.Now}))
+		lustids := idtest.Must(fleet.LUSTID(b.Context(), b.store, "lustids", &fleet.Options{Create: true, Clock: clock.Now}))
 		defer lustids.Close()
 		idtest.Must(lustids.Next())
 		clock.Set(idtest.T0.Add(-time.Hour))
@@ -97,6 +98,30 @@ func TestHealthIsReadyOnlyIfNextWouldSucceed(t *testing.T) {
 		if h := g.Health(); h.Remaining != 0 || !errors.Is(h.Err, fleet.ErrUnavailable) {
 			b.Errorf("past the window: %+v", h)
 		}
+	})
+}
+
+func TestHealthCounts(t *testing.T) {
+	inBubble(t, 0, func(b *bench) {
+		g := b.join()
+		idtest.Must(g.Next())
+		if err := g.Fill(make([]snowflake.ID, 99)); err != nil {
+			b.Fatal(err)
+		}
+		wantJSON := func(want string) {
+			b.Helper()
+			h := g.Health()
+			h.Failures = 0 // they depend on the jitter
+			if got := string(idtest.Must(json.Marshal(h))); got != want {
+				b.Errorf("got %s, want %s", got, want)
+			}
+		}
+		wantJSON(`{"Worker":0,"Remaining":10001000000,"IDs":100,"FailedCalls":0,"Waits":0,"Renewals":0,"Failures":0,"Err":null,"Conflicts":0}`)
+		b.store.failWith(errors.New("down"))
+		time.Sleep(time.Minute)
+		_, _ = g.Next()
+		wantJSON(`{"Worker":0,"Remaining":0,"IDs":100,"FailedCalls":1,"Waits":1,"Renewals":0,"Failures":0,` +
+			`"Err":"fleet: namespace \"orders\": lease unavailable: down","Conflicts":0}`)
 	})
 }
 

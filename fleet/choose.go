@@ -6,30 +6,60 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/idmint/idmint/internal/format"
 )
 
-// minPool is the fewest workers that a joiner chooses among, if there are as many.
-// Choosing among all 65,536 of a wide layout would in time leave a record for each,
-// and every join reads them all.
-const minPool = 1024
+// A span is the workers from first up to, but not including, end.
+type span struct{ first, end int64 }
 
-// choose returns the record of a worker that is free from the tick next on. The records
-// are in the order of their workers.
-//
-// It prefers the worker whose mark passed last. To a host whose clock is hours ahead,
-// every worker looks free, and each one that it takes is lost to the others for hours.
-// This way it takes the same few again. Each lost race doubles the number of workers to
-// pick from at random, so that processes which start together soon spread out.
-func (h *holder) choose(records []workerRecord, next int64, races int) (workerRecord, error) {
-	records = slices.DeleteFunc(slices.Clone(records), func(r workerRecord) bool { return r.Worker == noWorker })
-	unfit := []int{h.lost.worker} // even if they have no record
-	if h.failed.count > 0 {
-		unfit = append(unfit, h.failed.worker)
-	}
-	for _, worker := range unfit {
-		if i, found := slices.BinarySearchFunc(records, absentWorker(worker), byWorker); !found && worker != noWorker {
-			records = slices.Insert(records, i, absentWorker(worker))
+// workerSpans divides the workers, in the order in which generators take them. The top
+// quarter is left to back-fills and reservations, and worker 0 to PostgreSQL's function.
+func workerSpans(f *format.Format) (usual, spare, zero span) {
+	n := int64(f.MaxWorker()) + 1
+	return span{1, n - n/4}, span{n - n/4, n}, span{0, 1}
+}
+
+func (s span) has(r workerRecord) bool { return s.first <= int64(r.Worker) && int64(r.Worker) < s.end }
+
+// absent returns how many of s's workers are not in records.
+func (s span) absent(records []workerRecord) int64 {
+	n := s.end - s.first
+	for _, r := range records {
+		if s.has(r) {
+			n--
 		}
+	}
+	return n
+}
+
+// nthAbsent returns one of those workers. The records are in the order of their workers.
+func (s span) nthAbsent(records []workerRecord, n int64) int {
+	worker := int(s.first + n)
+	for _, r := range records {
+		if s.has(r) && r.Worker <= worker {
+			worker++
+		}
+	}
+	return worker
+}
+
+// maxPool is the most workers that a joiner draws from at its first try.
+const maxPool = 256
+
+// choose returns the record of a worker that is free from the tick next on, if there is
+// one. The records are in the order of their workers.
+//
+// It draws at random, so that after a loss that nobody saw it is unlikely to take a
+// worker that is in use. But it draws only from those whose marks passed last, filled up
+// with unused ones, and from at most half of all that are free. To a host whose clock is
+// hours ahead every worker looks free, and each one that it takes is lost to the others
+// for hours; this way it takes the same ones again. It also keeps the records few, and
+// every join reads them all. Each lost race doubles the pool.
+func (h *holder) choose(records []workerRecord, next int64, races int) (r workerRecord, ok bool) {
+	failed := absentWorker(h.failed.worker)
+	if i, found := slices.BinarySearchFunc(records, failed, byWorker); !found && h.failed.count > 0 {
+		records = slices.Insert(slices.Clone(records), i, failed)
 	}
 	var free, stuck []workerRecord
 	for _, r := range records {
@@ -38,44 +68,40 @@ func (h *holder) choose(records []workerRecord, next int64, races int) (workerRe
 		case h.stuck(r):
 			stuck = append(stuck, r)
 		case h.wrote(r):
-			return r, nil // most likely a write whose reply was lost
+			return r, true // most likely a write whose reply was lost
 		default:
 			free = append(free, r)
 		}
 	}
 	slices.SortStableFunc(free, func(a, b workerRecord) int { return cmp.Compare(b.Mark, a.Mark) })
 
-	pool := min(int64(h.format.MaxWorker())+1, max(minPool, 2*int64(len(records))))
-	unused := pool
-	for _, r := range records {
-		if int64(r.Worker) < pool {
-			unused--
+	usual, spare, zero := workerSpans(h.format)
+	for _, s := range []span{usual, spare, zero} {
+		used := slices.DeleteFunc(slices.Clone(free), func(r workerRecord) bool { return !s.has(r) })
+		var unused int64
+		if h.namespace.barred() < next {
+			unused = s.absent(records)
 		}
-	}
-	choices := int64(len(free)) + unused
-	switch {
-	case h.namespace.Floor >= next || choices == 0 && len(stuck) == 0:
-		return workerRecord{}, h.noWorkerError(records, next)
-	case choices == 0:
-		return stuck[0], nil // so that the error is the write's own
-	case len(stuck) == 0:
-		choices = min(choices, 1<<min(races, 62))
-	}
-	if i := h.random.Int64N(choices); i < int64(len(free)) {
-		return free[i], nil
-	}
-	worker := int(h.random.Int64N(unused))
-	for _, r := range records { // count past the workers that have a record
-		if r.Worker <= worker {
-			worker++
+		choices := int64(len(used)) + unused
+		if choices == 0 {
+			continue
 		}
+		pool := min(choices, min((choices+1)/2, maxPool)<<min(races, 32))
+		if i := h.random.Int64N(pool); i < int64(len(used)) {
+			return used[i], true
+		}
+		return absentWorker(s.nthAbsent(records, h.random.Int64N(unused))), true
 	}
-	return absentWorker(worker), nil
+	if len(stuck) > 0 {
+		return stuck[0], true // so that the error is the write's own
+	}
+	return r, false
 }
 
 // noWorkerError says why no worker is free from the tick next on, and when one will be.
 func (h *holder) noWorkerError(records []workerRecord, next int64) error {
 	now, workers := h.engine.Now(), int64(h.format.MaxWorker())+1
+	records = slices.DeleteFunc(records, func(r workerRecord) bool { return r.Worker == noWorker })
 	var leased, farAhead int
 	var damage error
 	soonest := int64(math.MaxInt64)
@@ -83,11 +109,7 @@ func (h *holder) noWorkerError(records []workerRecord, next int64) error {
 		if damage = cmp.Or(damage, r.damage); r.damage != nil || r.Reserved {
 			continue
 		}
-		mark := r.Mark
-		if r.Worker == h.lost.worker {
-			mark = max(mark, h.lost.through)
-		}
-		if leased, soonest = leased+1, min(soonest, mark); r.state(h.format, now) == Ahead {
+		if leased, soonest = leased+1, min(soonest, r.Mark); r.state(h.format, now) == Ahead {
 			farAhead++
 		}
 	}
@@ -103,7 +125,7 @@ func (h *holder) noWorkerError(records []workerRecord, next int64) error {
 		} else if 2*farAhead > leased {
 			why = fmt.Sprintf("check this host's clock, which shows %s and is far behind most leases", now.UTC().Format(time.RFC3339))
 		}
-		at := timeAfter(h.format, max(soonest, h.namespace.Floor))
+		at := timeAfter(h.format, max(soonest, h.namespace.barred()))
 		why += fmt.Sprintf("; the first of %d comes free in %v, at %s, unless it is renewed",
 			workers, at.Sub(now).Round(time.Millisecond), at.Format(time.RFC3339Nano))
 	}

@@ -26,28 +26,55 @@ func (b *bench) killable(shift time.Duration) (kill func()) {
 	}
 }
 
-func TestAHostThatIsAheadCostsFewWorkers(t *testing.T) {
-	for pause, atMost := range map[time.Duration]int{3 * time.Second: 4, 5 * time.Minute: 1} {
-		onceInBubble(t, 6, func(b *bench) {
-			var sane []*fleet.Generator[snowflake.ID]
-			for range 8 {
-				sane = append(sane, b.join())
+func TestAHostThatIsAheadCostsAtMostHalfTheWorkers(t *testing.T) {
+	onceInBubble(t, 5, func(b *bench) {
+		sane := []*fleet.Generator[snowflake.ID]{b.join(), b.join(), b.join()}
+		for range 200 {
+			b.killable(3 * time.Hour)()
+			time.Sleep(11 * time.Second)
+		}
+		ahead := slices.DeleteFunc(b.workers(), func(w fleet.Worker) bool { return w.State != fleet.Ahead })
+		if len(ahead) == 0 || len(ahead) > 16 {
+			b.Errorf("200 restarts cost %d of 32 workers", len(ahead))
+		}
+		for _, g := range sane {
+			if h := g.Health(); h.Failures != 0 || h.Remaining <= 0 {
+				b.Errorf("%+v", h)
 			}
-			for range 30 {
-				b.killable(3 * time.Hour)()
-				time.Sleep(pause)
+		}
+	})
+}
+
+// The odds are 1 in 256, so more than 12 of 200 would happen once in a hundred billion runs.
+func TestAJoinerIsNotDrawnToTheWorkerInUse(t *testing.T) {
+	onceInBubble(t, 10, func(b *bench) {
+		kill := b.killable(0)
+		inUse, putBack := b.workers()[0].Number, b.backUp()
+		kill()
+		time.Sleep(time.Minute)
+		same := 0
+		for range 200 {
+			putBack()
+			g := b.join()
+			if g.Health().Worker == inUse {
+				same++
 			}
-			ahead := slices.DeleteFunc(b.workers(), func(w fleet.Worker) bool { return w.State != fleet.Ahead })
-			if len(ahead) == 0 || len(ahead) > atMost {
-				b.Errorf("30 restarts, %v apart, cost %d workers, want 1 to %d", pause, len(ahead), atMost)
+			_ = g.Close()
+		}
+		if same > 12 {
+			b.Errorf("%d joiners of 200 took the worker whose renewals were lost", same)
+		}
+	})
+}
+
+func TestTheOrderOfWorkers(t *testing.T) {
+	inBubble(t, 3, func(b *bench) {
+		for i := range 8 {
+			if w := b.join().Health().Worker; (w >= 6) != (i == 5 || i == 6) || (w == 0) != (i == 7) {
+				b.Errorf("joiner %d took worker %d", i, w)
 			}
-			for _, g := range sane {
-				if h := g.Health(); h.Failures != 0 || h.Remaining <= 0 {
-					b.Errorf("%+v", h)
-				}
-			}
-		})
-	}
+		}
+	})
 }
 
 func TestAHostThatIsBehindIsToldSo(t *testing.T) {
@@ -96,7 +123,7 @@ func TestJoinersThatRaceSpreadOut(t *testing.T) {
 			time.Sleep(time.Millisecond)
 			return nil
 		}}
-		for range 2 { // the second time, every joiner's first choice is the same
+		for range 2 { // the second time, the workers have records
 			generators, start := make([]*fleet.Generator[snowflake.ID], 200), time.Now()
 			var wg sync.WaitGroup
 			for i := range generators {

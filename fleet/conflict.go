@@ -1,44 +1,64 @@
 package fleet
 
-// confirm compares a grant with its worker's record, and reports whether the grant
-// stands. It logs and counts any sign that someone else may have the same ticks.
+import "time"
+
+// forgot reports whether r, the record of g's worker, shows that the store has lost g.
+func (h *holder) forgot(g grant, r workerRecord) bool {
+	return r.damage == nil && (r.Mark < g.through || !h.wrote(r) && r.After < g.through)
+}
+
+// confirm compares the grant with its worker's record, and reports whether the grant
+// stands. If the store has forgotten it, the next checkNamespace sees that a hold covers it.
 func (h *holder) confirm(g grant, r workerRecord) bool {
 	switch {
 	case r.damage != nil:
 		h.logDamage(r) // no generator takes this worker now, so the grant is safe
-	case r.Mark < g.through, !h.wrote(r) && r.hasAfter() && r.After < g.through:
-		h.drop(g, r)
-		return false
+	case h.forgot(g, r):
+		h.forgotten = g.through
+		// A record from before the worker was taken is merely old. A later one is a rival's.
+		if !h.wrote(r) && !r.writtenAt(h.format).Before(h.takenAt) {
+			h.drop(g, r)
+			return false
+		}
 	case !h.wrote(r) && !r.Reserved:
 		h.warnOfRival(g, r)
 	}
 	return true
 }
 
-// drop gives up a grant that the store has forgotten, since it may grant it again.
+// drop gives up a grant that the store has also given to a rival.
 func (h *holder) drop(g grant, r workerRecord) {
-	h.lost = g
-	h.lease.update(func() { h.lease.grant, h.lease.conflicts = noGrant, h.lease.conflicts+1 })
+	h.lease.update(func() { h.lease.grant = noGrant })
 	h.engine.Seal() // after the update, so that the gate refuses the next tick
-	h.opts.Logger.Error("fleet: the store lost a write or was restored, so ids may repeat; dropping the worker",
-		"namespace", h.ledger.namespace, "worker", g.worker, "granted", g.through, "mark", r.Mark, "holder", r.Holder)
+	h.countConflict(g)
+	h.opts.Logger.Error("fleet: the store lost this lease and gave its worker to another, so ids may have repeated",
+		"namespace", h.ledger.namespace, "worker", g.worker, "holder", r.Holder)
 }
 
-// warnOfRival reports a rival that took the worker before the grant ran out. If its
-// record does not say where its ticks begin, a lost write looks the same as a fast clock.
+// reportSilentLoss reports a grant that the store forgot while no hold covered it.
+func (h *holder) reportSilentLoss(until time.Time) {
+	if g := h.lease.current(); g.held() && h.countConflict(g) {
+		h.opts.Logger.Error("fleet: the store lost this lease with no sign that a joiner could see, "+
+			"so ids may have repeated if one has just joined", "namespace", h.ledger.namespace, "worker", g.worker, "hold_until", until)
+	}
+}
+
+// warnOfRival reports a rival that took the worker before the grant ran out.
 func (h *holder) warnOfRival(g grant, r workerRecord) {
-	base, _, err := h.position()
-	if err != nil || base > g.through || h.warned.worker == g.worker && h.warned.through == g.through {
-		return
+	if base, _, err := h.position(); err == nil && base <= g.through && h.countConflict(g) {
+		h.opts.Logger.Warn("fleet: another process took this worker before its window ended: its clock is ahead of this host's",
+			"namespace", h.ledger.namespace, "worker", g.worker, "holder", r.Holder)
 	}
-	h.warned = g
+}
+
+// countConflict counts at most one conflict for a grant, and reports whether it did.
+func (h *holder) countConflict(g grant) bool {
+	if h.conflicted.worker == g.worker && h.conflicted.through == g.through {
+		return false
+	}
+	h.conflicted = g
 	h.lease.update(func() { h.lease.conflicts++ })
-	why := "its clock is ahead of this host's"
-	if !r.hasAfter() {
-		why += ", or the store lost a write and ids may repeat"
-	}
-	h.opts.Logger.Warn("fleet: another process took this worker before its window ended: "+why,
-		"namespace", h.ledger.namespace, "worker", g.worker, "holder", r.Holder)
+	return true
 }
 
 // logDamage logs each damaged record once.

@@ -40,6 +40,7 @@ func TestARivalTakesALostRecord(t *testing.T) {
 			cutOff.failWith(nil)
 			time.Sleep(5 * time.Second)
 			b.wantConflict(g, "ERROR")
+			time.Sleep(hold)
 			_, err := g.Next()
 			idtest.WantError(b.T, err, fleet.ErrNoWorker)
 		})
@@ -48,7 +49,7 @@ func TestARivalTakesALostRecord(t *testing.T) {
 
 // A gatedStore's reads fail while those of its gate do.
 type gatedStore struct {
-	fleet.Store
+	*memStore
 	gate *memStore
 }
 
@@ -56,25 +57,7 @@ func (s gatedStore) Get(ctx context.Context, namespace, key string) (string, boo
 	if _, _, err := s.gate.Get(ctx, namespace, key); err != nil {
 		return "", false, err
 	}
-	return s.Store.Get(ctx, namespace, key)
-}
-
-// An older release's record does not say where its ticks begin.
-func TestAnOlderReleaseTakesALostRecord(t *testing.T) {
-	for _, closing := range []bool{false, true} {
-		inBubble(t, 0, func(b *bench) {
-			g := b.shifted(-9500 * time.Millisecond).join() // its window ends before the golden record's mark
-			b.store.edit("orders", func(records map[string]string) { records["0"] = goldenRecords["0"] })
-			if closing {
-				_ = g.Close()
-			}
-			time.Sleep(9 * time.Second)
-			b.wantConflict(g, "WARN")
-			if log := b.log.String(); !strings.Contains(log, "ids may repeat") || !strings.Contains(log, "web-1:42") {
-				b.Errorf("the log is %q", log)
-			}
-		})
-	}
+	return s.memStore.Get(ctx, namespace, key)
 }
 
 func TestARivalWithAFastClockIsReported(t *testing.T) {
@@ -108,15 +91,16 @@ func TestOnlyAJoinCreatesANamespace(t *testing.T) {
 	inBubble(t, 10, func(b *bench) {
 		g := b.join()
 		b.store.edit("orders", func(records map[string]string) { clear(records) })
-		time.Sleep(6 * time.Second)
+		b.keepsGoing(g, 10*time.Second) // a restore may be under way
+		time.Sleep(time.Millisecond)
 		_, err := g.Next()
 		idtest.WantError(b.T, err, fleet.ErrNoNamespace)
-		b.wantConflict(g, "ERROR")
-		b.o.MustExist = true
+		b.o.Create, b.o.MustExist = false, true
 		b.wantJoinError(fleet.ErrNoNamespace)
 
-		b.o.MustExist = false
+		b.o.Create = true
 		b.join()
+		time.Sleep(2 * hold)
 		if _, err := g.Next(); err != nil {
 			b.Errorf("after a join has created the namespace again: %v", err)
 		}
@@ -126,7 +110,10 @@ func TestOnlyAJoinCreatesANamespace(t *testing.T) {
 // The clock stands still, so that the next id would come from the open tick.
 func TestTheOpenTickEndsWithItsGrant(t *testing.T) {
 	for name, revoke := range map[string]func(b *bench, now time.Time){
-		"a lost record": func(b *bench, _ time.Time) { b.lose("0") },
+		"a rival": func(b *bench, _ time.Time) {
+			b.lose("0")
+			b.join()
+		},
 		"a raised floor": func(b *bench, now time.Time) {
 			if err := fleet.RaiseFloor(b.Context(), b.store, "orders", now.Add(time.Minute)); err != nil {
 				b.Fatal(err)

@@ -99,7 +99,8 @@ func TestTheNamespaceIsDurableBeforeAnyWorker(t *testing.T) {
 		"a reservation": func(b *bench, s fleet.Store) { _, _ = fleet.Reserve(b.Context(), s, "orders", 0, "billing") },
 	} {
 		onceInBubble(t, 0, func(b *bench) {
-			b.store.edit("orders", func(records map[string]string) { records["namespace"] = goldenRecords["namespace"] })
+			_ = b.join().Close()
+			b.lose("0")
 			failover := sync.OnceFunc(func() { b.lose("namespace") }) // between the reads and the first write
 			write(b, hookedStore{b.store, func(context.Context, string) error { failover(); return nil }})
 			if _, err := fleet.Inspect(b.Context(), b.store, "orders", nil); errors.Is(err, fleet.ErrBadRecord) {

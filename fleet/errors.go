@@ -4,8 +4,9 @@ import "errors"
 
 // These errors come wrapped with the details. Match them with [errors.Is].
 var (
-	// ErrUnavailable reports that the store did not answer, or that the lease was not
-	// renewed in time. It wraps the cause. A generator recovers by itself.
+	// ErrUnavailable reports that the store did not answer, that the lease was not renewed
+	// in time, or that a lease which the store may have forgotten has not yet ended. It
+	// wraps the cause. A generator recovers by itself.
 	ErrUnavailable = errors.New("lease unavailable")
 
 	// ErrNoWorker reports that no worker is free, and says when one will be. From
@@ -15,12 +16,12 @@ var (
 	// ErrMismatch reports a namespace that holds another format, layout or epoch.
 	ErrMismatch = errors.New("format mismatch")
 
-	// ErrNoNamespace reports a namespace that must exist and does not.
+	// ErrNoNamespace reports a namespace that does not exist. See [Options.Create].
 	ErrNoNamespace = errors.New("no such namespace")
 
-	// ErrClockAhead reports that this host's clock is ahead of the store's by more than a
-	// minute and a window. A worker that it leased would be lost to the other hosts
-	// until their clocks caught up.
+	// ErrClockAhead reports a joiner whose clock is ahead of the store's by more than a
+	// minute and a window, when no lease shows that it is the store's clock that is wrong.
+	// A worker that it leased would be lost to the other hosts until their clocks caught up.
 	ErrClockAhead = errors.New("clock too far ahead")
 
 	// ErrBadRecord reports a record that is damaged, or that a newer release wrote in a

@@ -27,7 +27,7 @@ func mint(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	g, err := fleet.LUSTID(ctx, store, "orders", nil)
+	g, err := fleet.LUSTID(ctx, store, "orders", &fleet.Options{Create: true}) // nil, after the first start
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -18,7 +17,7 @@ import (
 
 // A hookedStore runs a function before each write. An error from it is the write's.
 type hookedStore struct {
-	fleet.Store
+	*memStore
 	hook func(ctx context.Context, key string) error
 }
 
@@ -26,7 +25,7 @@ func (s hookedStore) CompareAndSwap(ctx context.Context, namespace, key, old, va
 	if err := s.hook(ctx, key); err != nil {
 		return false, err
 	}
-	return s.Store.CompareAndSwap(ctx, namespace, key, old, value)
+	return s.memStore.CompareAndSwap(ctx, namespace, key, old, value)
 }
 
 func hang(ctx context.Context, _ string) error {
@@ -75,33 +74,6 @@ func TestWindowTooShortForTheStore(t *testing.T) {
 	})
 }
 
-// jumpStore makes the generator's clock jump just after the store's has been read.
-type jumpStore struct {
-	clockStore
-	jump func()
-}
-
-func (s jumpStore) List(ctx context.Context, namespace string) (map[string]string, error) {
-	s.jump()
-	return s.clockStore.List(ctx, namespace)
-}
-
-func TestClockJumpsWhileJoining(t *testing.T) {
-	inBubble(t, 10, func(b *bench) {
-		b.join()
-		store, clock := clockStore{b.store, b.o.Clock}, idtest.NewClock(idtest.T0)
-		o := b.o
-		o.Clock = clock.Now
-		_, err := fleet.Snowflake(b.Context(), jumpStore{store, func() { clock.Set(idtest.T0.Add(time.Hour)) }}, "orders", &o)
-		idtest.WantError(b.T, err, fleet.ErrClockAhead)
-
-		o.Window = math.MaxInt64 // under which no clock is too far ahead
-		if err := idtest.Must(fleet.Snowflake(b.Context(), store, "orders", &o)).Close(); err != nil {
-			b.Error(err)
-		}
-	})
-}
-
 func TestCloseNoticesALostWrite(t *testing.T) {
 	inBubble(t, 10, func(b *bench) {
 		g := b.join()
@@ -118,7 +90,7 @@ func TestUsedInABubbleButMadeOutside(t *testing.T) {
 	store := &memStore{}
 	var unacknowledged atomic.Bool
 	g := idtest.Must(fleet.Snowflake(t.Context(), lateStore{store, &unacknowledged, writing}, "orders", &fleet.Options{
-		Clock: clock.Now, Wait: 50 * time.Millisecond, Logger: slog.New(slog.DiscardHandler),
+		Create: true, Clock: clock.Now, Wait: 50 * time.Millisecond, Logger: slog.New(slog.DiscardHandler),
 	}))
 	store.failWith(errors.New("down"))
 	clock.Set(idtest.T0.Add(time.Minute))

@@ -96,9 +96,8 @@ func TestMovesBeforeAGap(t *testing.T) {
 	inBubble(t, 1, func(b *bench) {
 		g := b.join()
 		first := g.Health().Worker
-		for rival := b.shifted(20 * time.Second).join(); rival.Health().Worker != first; {
-			_ = rival.Close()
-			rival = b.shifted(20 * time.Second).join()
+		if rival := b.shifted(20 * time.Second).join(); rival.Health().Worker != first {
+			b.Fatal("the rival took worker 0 while another looked free")
 		}
 		for range 300 {
 			time.Sleep(100 * time.Millisecond)
@@ -170,9 +169,9 @@ func TestCloseIsBounded(t *testing.T) {
 
 func TestJoinErrors(t *testing.T) {
 	inBubble(t, 10, func(b *bench) {
-		b.o.MustExist = true
-		b.wantJoinError(fleet.ErrNoNamespace, "orders")
-		b.o.MustExist = false
+		b.o.Create, b.o.MustExist = false, true
+		b.wantJoinError(fleet.ErrNoNamespace, "orders", "&fleet.Options{Create: true}")
+		b.o.Create = true
 		b.shifted(-20 * 365 * 24 * time.Hour).wantJoinError(idmint.ErrTimeRange)
 		if n := b.store.writes.Load(); n != 0 {
 			b.Errorf("%d writes by joiners that failed", n)
@@ -185,8 +184,10 @@ func TestJoinErrors(t *testing.T) {
 		b.wantJoinError(fleet.ErrMismatch, "2020-01-01", "2010-11-04")
 		b.o.Layout = snowflake.Layout{WorkerLast: true}
 		b.wantJoinError(fleet.ErrMismatch)
-		b.o.Layout, b.o.MustExist = snowflake.Layout{}, true // the same layout, spelled differently
-		b.join()
+		b.o.Layout, b.o.Create = snowflake.Layout{}, false // the same layout, spelled differently
+		if got := b.join().Layout(); got.Tick != time.Millisecond || got.WorkerBits != 10 {
+			b.Errorf("the layout is %+v", got)
+		}
 
 		for words, o := range map[string]fleet.Options{
 			"Window is 1ms": {Window: time.Millisecond}, "Wait is -1s": {Wait: -time.Second}, "WorkerBits": {WorkerBits: 4},
@@ -211,41 +212,6 @@ func TestJoinErrors(t *testing.T) {
 	})
 }
 
-type clockStore struct {
-	*memStore
-	clock func() time.Time
-}
-
-func (s clockStore) Now(context.Context) (time.Time, error) { return s.clock(), nil }
-
-func TestClockFarAhead(t *testing.T) {
-	inBubble(t, 1, func(b *bench) {
-		store, lead := clockStore{b.store, b.o.Clock}, idtest.NewClock(idtest.T0.Add(71*time.Second))
-		o := b.o
-		o.Clock = lead.Now
-		_, err := fleet.Snowflake(b.Context(), store, "orders", &o)
-		idtest.WantError(b.T, err, fleet.ErrClockAhead, "1m11s")
-
-		// A clock that jumps ahead later is refused too, and does no lasting harm.
-		lead.Set(idtest.T0)
-		g := idtest.Must(fleet.Snowflake(b.Context(), store, "orders", &o))
-		lead.Set(idtest.T0.Add(time.Hour))
-		_, err = g.Next()
-		idtest.WantError(b.T, err, fleet.ErrClockAhead)
-		lead.Set(idtest.T0)
-		if _, err := g.Next(); err != nil || g.Close() != nil {
-			b.Error(err)
-		}
-
-		// Without a clock in the store, the others go round it.
-		ahead := b.shifted(time.Hour).join().Health().Worker
-		sane := b.join().Health().Worker
-		if w := b.workers(); w[ahead].State != fleet.Ahead || w[sane].State != fleet.Held {
-			b.Errorf("%+v", w)
-		}
-	})
-}
-
 func TestFullFleetWithChurn(t *testing.T) {
 	if testing.Short() {
 		t.Skip("over a thousand joins, each reading a thousand records")
@@ -255,7 +221,7 @@ func TestFullFleetWithChurn(t *testing.T) {
 		for i := range holders {
 			calls := b.store.calls.Load()
 			holders[i] = b.join()
-			if n := b.store.calls.Load() - calls; i > 0 && n != 3 {
+			if n := b.store.calls.Load() - calls; i > 0 && n != 5 {
 				b.Fatalf("joining with %d workers taken took %d calls", i, n)
 			}
 		}
@@ -281,7 +247,7 @@ func TestFullFleetWithChurn(t *testing.T) {
 }
 
 func TestRealClock(t *testing.T) {
-	g := idtest.Must(fleet.LUSTID(t.Context(), &memStore{}, "orders", &fleet.Options{Window: 40 * time.Millisecond, Wait: time.Minute}))
+	g := idtest.Must(fleet.LUSTID(t.Context(), &memStore{}, "orders", &fleet.Options{Create: true, Window: 40 * time.Millisecond, Wait: time.Minute}))
 	ids := make([]lustid.ID, 40_000)
 	var wg sync.WaitGroup
 	for mine := range slices.Chunk(ids, 5000) {
@@ -297,7 +263,7 @@ func TestRealClock(t *testing.T) {
 		t.Errorf("ids repeat, or Close failed, or there was no renewal: %+v", h)
 	}
 
-	quiet := idtest.Must(fleet.Snowflake(t.Context(), &memStore{}, "orders", &fleet.Options{Window: time.Hour}))
+	quiet := idtest.Must(fleet.Snowflake(t.Context(), &memStore{}, "orders", &fleet.Options{Create: true, Window: time.Hour}))
 	idtest.WantAllocs(t, "Next", 0, func() { _, _ = quiet.Next() })
 	if err := quiet.Close(); err != nil {
 		t.Error(err)

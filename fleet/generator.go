@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -35,40 +34,35 @@ type Generator[T id] struct {
 // is nil, the defaults are used. The context limits only this call, and not the
 // generator's life.
 //
-// A namespace is a name of 1 to 80 bytes of UTF-8 without control characters. It is
-// created if it does not exist, unless [Options.MustExist] is set. If no worker is free,
-// Snowflake fails at once, and the error wraps [ErrNoWorker].
+// A namespace is a name of 1 to 80 bytes of UTF-8 without control characters. If it does
+// not exist and [Options.Create] is not set, the error wraps [ErrNoNamespace]. If no worker
+// is free, Snowflake fails at once, and the error wraps [ErrNoWorker].
+//
+// If the store has just been restarted, failed over or restored, Snowflake waits until a
+// window and a tenth have passed since then, or until the context ends.
 func Snowflake(ctx context.Context, store Store, namespace string, o *Options) (*Generator[snowflake.ID], error) {
-	opts := o.orZero()
-	f, err := format.Snowflake(format.Layout(opts.Layout))
+	f, err := o.snowflakeFormat()
 	if err != nil {
 		return nil, err
 	}
-	if opts.WorkerBits != 0 {
-		return nil, f.OptionError("WorkerBits is %d, but is for LUSTID; set the widths in Layout", opts.WorkerBits)
-	}
-	return start[snowflake.ID](ctx, store, namespace, f, opts, rand.Uint64())
+	return start[snowflake.ID](ctx, store, namespace, f, o.orZero(), rand.Uint64())
 }
 
 // LUSTID is like [Snowflake], for LUSTIDs.
 func LUSTID(ctx context.Context, store Store, namespace string, o *Options) (*Generator[lustid.ID], error) {
-	opts := o.orZero()
-	f, err := format.LUSTIDWithWorkers(cmp.Or(opts.WorkerBits, defaultWorkerBits))
+	f, err := o.lustidFormat()
 	if err != nil {
 		return nil, err
 	}
-	if opts.Layout != (snowflake.Layout{}) {
-		return nil, f.OptionError("Layout is set, but is for Snowflake; set WorkerBits")
-	}
-	return start[lustid.ID](ctx, store, namespace, f, opts, rand.Uint64())
+	return start[lustid.ID](ctx, store, namespace, f, o.orZero(), rand.Uint64())
 }
 
 func start[T id](ctx context.Context, store Store, namespace string, f format.Format, o Options, seed uint64) (*Generator[T], error) {
-	h, err := newHolder(store, namespace, f, o, rand.New(rand.NewPCG(seed, 0)))
+	h, err := newHolder(store, namespace, f, o, seed)
 	if err != nil {
 		return nil, err
 	}
-	if err := h.join(ctx); err != nil {
+	if err := h.join(ctx, h.take); err != nil {
 		return nil, err
 	}
 	// The joiner's context may belong to a request or a transaction, so not even its
@@ -90,8 +84,8 @@ func start[T id](ctx context.Context, store Store, namespace string, f format.Fo
 // then returns an error that wraps [ErrUnavailable] or [ErrNoWorker]. It does not wait if
 // the last renewal timed out. The generator keeps trying, so a later call may succeed.
 //
-// Next can also fail as its format's own generator does, for example when a Snowflake
-// generator's clock steps back.
+// If the clock steps back, ids go on from the last one. If it shows a time that the format
+// cannot hold, the error wraps [github.com/idmint/idmint.ErrTimeRange].
 func (g *Generator[T]) Next() (T, error) {
 	v, err := g.engine.Next()
 	return T(v), err
@@ -116,6 +110,9 @@ func (g *Generator[T]) FillContext(ctx context.Context, dst []T) error {
 
 // Generate returns the text of a new id.
 func (g *Generator[T]) Generate() (string, error) { return codec.Generate(g.Next()) }
+
+// Layout returns the layout of g's ids, with no field left to a default.
+func (g *Generator[T]) Layout() snowflake.Layout { return snowflake.Layout(g.engine.Format().Layout()) }
 
 var errClosed = fmt.Errorf("fleet: %w", ErrClosed)
 

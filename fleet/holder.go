@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 // overlap, as long as a mark is lowered only by its writer, and only over ticks that
 // it claimed and will never use. A claim becomes a grant when the store acknowledges
 // a swap that covers it: a write that can be read may still be lost in a failover.
+// A hold keeps claims apart when the store loses even acknowledged writes.
 type holder struct {
 	ledger ledger
 	opts   Options
@@ -30,14 +30,18 @@ type holder struct {
 	renewAt int64 // renew when this few ticks are left
 
 	namespace namespaceRecord // as it was last read
-	mayCreate bool            // the namespace; only while joining
+	holdSeen  time.Time       // when its hold was first read
+	joining   bool            // there has been no grant yet
+	takenAt   time.Time       // the end of the tick since which the grant is unbroken
+	forgotten int64           // the last tick of a grant that the store forgot, until a hold covers it
 
-	storeTime, storeTimeAt time.Time // the store's clock, if it has one, and when it was read
+	storeClock   reading // if the store has one
+	hostClock    reading // when it last agreed with the store's
+	clockWarning string  // the one that was logged, while it is true
 
-	failed  failedWrites
-	lost    grant           // the last grant that the store forgot
-	warned  grant           // the last grant whose worker a rival took early
-	damaged map[string]bool // the damage that has been logged
+	failed     failedWrites
+	conflicted grant           // the last grant that was counted as a conflict
+	damaged    map[string]bool // the damage that has been logged
 }
 
 // failedWrites counts the latest writes in a row that gave an error and left one record
@@ -71,11 +75,11 @@ func (h *holder) stuck(r workerRecord) bool {
 // that the engine will open.
 func (h *holder) position() (base, next int64, err error) {
 	now := h.engine.Now()
+	last := h.engine.Last()
 	tick, ok := h.format.TickAt(now)
-	if !ok {
+	if !ok && (last < 0 || now.After(h.format.Epoch)) { // before the epoch is one more step back
 		return 0, 0, h.format.TimeError(now)
 	}
-	last := h.engine.Last()
 	return max(tick, last), max(tick, min(last+1, h.format.MaxTick())), nil
 }
 
@@ -91,132 +95,142 @@ func (h *holder) dueIn(base, next int64) int64 {
 	}
 }
 
-// acquire renews the grant, or takes another worker.
-func (h *holder) acquire(ctx context.Context) error {
+// An attempt tries to get or renew a worker. It is not done if it lost a race or a
+// worker, as the given number of attempts before it did.
+type attempt func(ctx context.Context, races int) (done bool, err error)
+
+// acquire reads the namespace, and repeats an attempt until it is done.
+func (h *holder) acquire(ctx context.Context, try attempt) error {
 	if err := h.checkNamespace(ctx); err != nil {
 		return err
 	}
-	var err error
-	h.storeTimeAt = time.Now() // first, so that a slow store cannot make this host look ahead
-	if h.storeTime, err = h.ledger.now(ctx); err != nil {
-		return err
-	}
 	for races := range maxRaces {
-		if done, err := h.attempt(ctx, races); done || err != nil {
+		if done, err := try(ctx, races); done || err != nil {
 			return err
 		}
 	}
 	return h.ledger.refusedTooOften()
 }
 
-func (h *holder) checkNamespace(ctx context.Context) error {
-	r, err := h.ledger.open(ctx, h.format, h.mayCreate)
-	if err != nil {
-		if g := h.lease.current(); g.held() && (errors.Is(err, ErrNoNamespace) || errors.Is(err, ErrMismatch)) {
-			h.drop(g, absentWorker(g.worker))
-		}
-		return err
+// extend is the attempt that renews the grant, or takes another worker.
+func (h *holder) extend(ctx context.Context, races int) (done bool, err error) {
+	g := h.lease.current()
+	if !g.held() {
+		return h.take(ctx, races)
 	}
-	h.namespace = r
-	if g, floor := h.lease.current(), r.Floor; g.held() && g.after < floor {
-		// An operator has declared these ticks used, so even granted ones go.
-		h.lease.update(func() { h.lease.grant.after = min(floor, g.through) })
-		if h.engine.Last() <= floor {
-			h.engine.Seal()
-		}
+	r, stands, err := h.readOwn(ctx, g)
+	if !stands {
+		return false, err
 	}
-	return nil
-}
-
-// checkClock refuses to measure a window from a tick that is far ahead of the store.
-func (h *holder) checkClock(base int64) error {
-	lead := h.format.Start(base).Sub(h.storeTime.Add(time.Since(h.storeTimeAt)))
-	if !h.storeTime.IsZero() && tooFarAhead(lead, h.opts.Window) {
-		return h.ledger.errorf(ErrClockAhead, "this host's is %v ahead of the store's", lead.Round(time.Second))
-	}
-	return nil
-}
-
-func tooFarAhead(lead, window time.Duration) bool {
-	return lead > time.Minute && lead-time.Minute > window
-}
-
-// attempt makes at most one write. It is not done if it lost a race or a worker, as
-// the given number of attempts before it did.
-func (h *holder) attempt(ctx context.Context, races int) (done bool, err error) {
-	if g := h.lease.current(); g.held() {
-		r, err := h.ledger.readWorker(ctx, h.format, g.worker)
-		if err != nil {
-			return true, err
-		}
-		if !h.confirm(g, r) {
-			return false, nil
-		}
-		base, next, err := h.position()
-		if err != nil || h.dueIn(base, next) > 0 {
-			return true, err
-		}
-		if h.usable(r, next) && !h.stuck(r) {
-			return h.propose(ctx, r, base)
-		}
-	}
-
-	records, err := h.ledger.readWorkers(ctx, h.format)
-	if err != nil {
+	base, next, err := h.position()
+	switch {
+	case err != nil, h.dueIn(base, next) > 0 && !h.forgot(g, r):
 		return true, err
+	case h.usable(r, next) && !h.stuck(r):
+		return h.propose(ctx, r, base, next)
+	}
+	return h.take(ctx, races)
+}
+
+// readOwn returns the record of g's worker, and whether g stands.
+func (h *holder) readOwn(ctx context.Context, g grant) (r workerRecord, stands bool, err error) {
+	if r, err = h.ledger.readWorker(ctx, h.format, g.worker); err != nil {
+		return r, false, err
+	}
+	if stands = h.confirm(g, r); h.forgot(g, r) {
+		err = h.checkNamespace(ctx)
+	}
+	return r, stands && err == nil, err
+}
+
+// take is the attempt that takes a free worker.
+func (h *holder) take(ctx context.Context, races int) (done bool, err error) {
+	records, ok, err := h.readWorkers(ctx)
+	if !ok {
+		return false, err
+	}
+	base, next, err := h.position()
+	if err == nil && h.joining {
+		err = h.admitClock(records, base)
+	}
+	if err != nil {
+		return false, err
+	}
+	switch r, ok := h.choose(records, next, races); {
+	case ok:
+		return h.propose(ctx, r, base, next)
+	case h.namespace.Floor < next && next < h.namespace.Resume:
+		return false, h.waitOutHold(ctx, records)
+	}
+	return false, h.noWorkerError(records, next)
+}
+
+// readWorkers returns the workers' records, and whether another may be created.
+func (h *holder) readWorkers(ctx context.Context) (records []workerRecord, ok bool, err error) {
+	if records, err = h.ledger.readWorkers(ctx, h.format); err != nil {
+		return nil, false, err
 	}
 	if len(records) == 0 {
 		// A failover must not lose the namespace's record and keep a worker's.
-		if swapped, err := h.ledger.rewrite(ctx, h.namespace); err != nil {
-			return true, err
-		} else if !swapped {
-			return false, h.checkNamespace(ctx)
+		if swapped, err := h.updateNamespace(ctx, h.withWindow()); !swapped {
+			return nil, false, err
 		}
 	}
 	h.logDamage(records...)
-	base, next, err := h.position()
-	if err != nil {
-		return true, err
-	}
-	r, err := h.choose(records, next, races)
-	if err != nil {
-		return true, err
-	}
-	return h.propose(ctx, r, base)
+	return records, true, nil
 }
 
 // claimable returns the tick above which a swap from r would claim every tick up to its
 // new mark. That takes in this holder's earlier claim, if no rival's lies in between.
-func (h *holder) claimable(r workerRecord) (after int64) {
+func (h *holder) claimable(r workerRecord, next int64) (after int64) {
 	switch g := h.lease.current(); {
+	case r.Worker == g.worker && (r.Mark == g.through || h.forgot(g, r)):
+		after = g.after
 	case h.wrote(r):
-		return r.After
-	case r.Worker == g.worker && r.Mark == g.through:
-		return g.after
+		after = r.After
+	default:
+		after = r.Mark
 	}
-	return r.Mark
+	if h.unbroken(r.Worker, next) {
+		return max(after, h.namespace.Floor)
+	}
+	return max(after, h.namespace.barred())
 }
 
 // usable reports whether r's worker can be had from the tick next on, with no gap.
 func (h *holder) usable(r workerRecord, next int64) bool {
-	return r.damage == nil && !r.Reserved && max(h.claimable(r), h.namespace.Floor) < next &&
-		(r.Worker != h.lost.worker || h.lost.through < next)
+	return r.damage == nil && !r.Reserved && h.claimable(r, next) < next
 }
 
 // propose tries to move old's mark to a window past base. The window is never added to
 // the old mark, so that crashes and retries cannot push a lease into the future.
-func (h *holder) propose(ctx context.Context, old workerRecord, base int64) (granted bool, err error) {
-	if err := h.checkClock(base); err != nil {
-		return false, err
+func (h *holder) propose(ctx context.Context, old workerRecord, base, next int64) (granted bool, err error) {
+	if ns := h.withWindow(); ns != h.namespace {
+		if swapped, err := h.updateNamespace(ctx, ns); !swapped {
+			return false, err
+		}
 	}
 	mark := max(old.Mark, base+min(h.window, h.format.MaxTick()-base))
-	r := h.successor(old, max(h.claimable(old), h.namespace.Floor), mark)
-	if granted, err = swap(ctx, h.ledger, workerKey(r.Worker), old.stored, r); granted {
-		h.accept(r)
-	} else if err != nil {
+	r := h.successor(old, h.claimable(old, next), mark)
+	r.Jumped = h.watchClocks(base)
+	if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), old.stored, r); err != nil {
 		h.failed = failedWrites{old.Worker, old.Version, h.failed.on(old) + 1}
+		return false, err
+	} else if !swapped {
+		return false, nil
 	}
-	return granted, err
+	// The grant may have broken while the write was on its way.
+	if _, next, err = h.position(); err != nil || !h.unbroken(r.Worker, next) {
+		if r.After < h.namespace.barred() {
+			return false, err
+		}
+		if same, err := h.sameStore(ctx); !same {
+			return false, err
+		}
+		h.takenAt = timeAfter(h.format, base)
+	}
+	h.accept(r)
+	return true, nil
 }
 
 func (h *holder) successor(old workerRecord, after, mark int64) workerRecord {
@@ -246,19 +260,21 @@ func (h *holder) release(ctx context.Context) error {
 	if !g.held() {
 		return nil
 	}
-	for try := range 2 { // a write that was in flight may land between the read and the swap
-		r, err := h.ledger.readWorker(ctx, h.format, g.worker)
-		if err != nil {
-			return err
-		}
-		if try == 0 && !h.confirm(g, r) { // later, a low mark may be the release itself
-			return nil
-		}
+	r, stands, err := h.readOwn(ctx, g)
+	if !stands || h.forgot(g, r) {
+		return err
+	}
+	for range 2 { // a write that was in flight may land between the read and the swap
 		mark := max(r.After, h.engine.Last())
 		if !h.wrote(r) || mark >= r.Mark {
 			return nil
 		}
-		if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), r.stored, h.successor(r, r.After, mark)); swapped || err != nil {
+		released := h.successor(r, r.After, mark)
+		released.Jumped = r.Jumped
+		if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), r.stored, released); swapped || err != nil {
+			return err
+		}
+		if r, err = h.ledger.readWorker(ctx, h.format, g.worker); err != nil {
 			return err
 		}
 	}

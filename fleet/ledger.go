@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/fleet/internal/limits"
+	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 )
 
@@ -43,8 +45,8 @@ func (l ledger) badRecord(key string, cause error, remedy string) error {
 }
 
 const (
-	namespaceRemedy = "unless a newer release wrote it, stop every process, delete all the namespace's records, " +
-		"join once, raise the floor past every id that was made, and make any reservations again"
+	namespaceRemedy = "unless a newer release wrote it, restore it from a backup; or stop every process, " +
+		"delete all the namespace's records, wait for a window, create it again, and repeat any reservations"
 	workerRemedy = "its worker is not used; to get it back, wait until every clock is past that worker's last id " +
 		"and a window more, and delete the record (and reserve the worker again, if it was reserved)"
 	strayRemedy = "it is no worker's record, and can be deleted"
@@ -121,13 +123,37 @@ func (l ledger) now(ctx context.Context) (t time.Time, err error) {
 	return t, err
 }
 
+// identity is [IdentityStore.Identity]. A store that has none keeps the recorded one.
+func (l ledger) identity(ctx context.Context, recorded string) (identity string, age time.Duration, err error) {
+	store, ok := l.store.(IdentityStore)
+	if !ok {
+		return recorded, 0, nil
+	}
+	err = l.call(ctx, func(ctx context.Context) (err error) {
+		identity, age, err = store.Identity(ctx, l.namespace, recorded)
+		return err
+	})
+	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		return recorded, 0, nil
+	case err == nil && (!printable(identity, maxIdentityLen) || strings.ContainsAny(identity, `"\<>&`)):
+		err = l.errorf(idmint.ErrOption, `the store's identity is %s, want 1 to %d printable ASCII characters other than " \ < > &`,
+			codec.Quote(identity), maxIdentityLen)
+	}
+	return identity, max(age, 0), err
+}
+
+// maxIdentityLen leaves room for the rest of the namespace's record.
+const maxIdentityLen = 400
+
 // readNamespace returns the namespace's record, or ErrNoNamespace if it has no records at all.
 func (l ledger) readNamespace(ctx context.Context) (namespaceRecord, error) {
 	stored, found, err := l.get(ctx, namespaceKey)
 	if err == nil && !found {
 		var values map[string]string
 		if values, err = l.list(ctx); err == nil && len(values) == 0 {
-			return namespaceRecord{}, l.errorf(ErrNoNamespace, "the name is wrong, or the store is new or was wiped")
+			return namespaceRecord{}, l.errorf(ErrNoNamespace, "the name or the store is wrong, or the store is new or was wiped; "+
+				"to create the namespace, join once with &fleet.Options{Create: true}")
 		}
 		// Another process may have just created it, and a list is not read in one instant.
 		if stored, found = values[namespaceKey]; err == nil && !found {
@@ -152,8 +178,11 @@ func (l ledger) open(ctx context.Context, f *format.Format, mayCreate bool) (nam
 	r, err := l.readNamespace(ctx)
 	if errors.Is(err, ErrNoNamespace) && mayCreate {
 		r = newNamespaceRecord(f)
+		if r.Identity, _, err = l.identity(ctx, ""); err != nil {
+			return r, err
+		}
 		var created bool
-		if created, err = l.rewrite(ctx, r); err == nil {
+		if created, err = l.rewrite(ctx, &r); err == nil {
 			if r, err = l.readNamespace(ctx); !created && errors.Is(err, ErrNoNamespace) {
 				err = l.errorf(ErrUnavailable, "another process created the namespace, and the store lost it")
 			}
@@ -168,9 +197,11 @@ func (l ledger) open(ctx context.Context, f *format.Format, mayCreate bool) (nam
 
 // rewrite writes a namespace's record, unless that has changed since r was read. Once
 // it has succeeded, the record is known to be durable.
-func (l ledger) rewrite(ctx context.Context, r namespaceRecord) (swapped bool, err error) {
+func (l ledger) rewrite(ctx context.Context, r *namespaceRecord) (swapped bool, err error) {
+	old := r.stored
 	r.revision = r.next()
-	return swap(ctx, l, namespaceKey, r.stored, r)
+	r.stored, _ = encode(*r) // swap reports the error
+	return swap(ctx, l, namespaceKey, old, *r)
 }
 
 // readWorker returns a worker's record, which may be absent or damaged.

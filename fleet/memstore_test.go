@@ -2,10 +2,13 @@ package fleet_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/idmint/idmint/fleet/storetest"
 )
@@ -14,6 +17,10 @@ import (
 type memStore struct {
 	mu      sync.Mutex
 	records map[string]map[string]string
+	clock   func() time.Time // nil if it has none
+
+	starts int
+	age    time.Duration // what it says of the last start
 
 	calls, writes atomic.Int64
 	failure       atomic.Pointer[error]
@@ -23,6 +30,25 @@ func TestMemStore(t *testing.T) { storetest.Run(t, &memStore{}) }
 
 // failWith makes every call return err, until it is nil again.
 func (s *memStore) failWith(err error) { s.failure.Store(&err) }
+
+// restart changes the store's identity.
+func (s *memStore) restart(age time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.starts, s.age = s.starts+1, age
+}
+
+func (s *memStore) Identity(ctx context.Context, namespace, _ string) (identity string, age time.Duration, err error) {
+	err = s.call(ctx, namespace, func(map[string]string) { identity, age = fmt.Sprint("start ", s.starts), s.age })
+	return identity, age, err
+}
+
+func (s *memStore) Now(context.Context) (time.Time, error) {
+	if s.clock == nil {
+		return time.Time{}, errors.ErrUnsupported
+	}
+	return s.clock(), nil
+}
 
 func (s *memStore) call(ctx context.Context, namespace string, f func(records map[string]string)) error {
 	s.calls.Add(1)

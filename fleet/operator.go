@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/internal/sysclock"
 )
 
@@ -64,7 +65,7 @@ func (s State) String() string {
 
 // Inspect reads a namespace, and changes nothing. Of the options it uses only Clock, to
 // judge whether a mark has passed. If o or its Clock is nil, it uses the store's clock,
-// or this host's if the store has none.
+// or this host's if the store has none or the leases show that it is wrong.
 func Inspect(ctx context.Context, store Store, namespace string, o *Options) (Namespace, error) {
 	l, err := newLedger(store, namespace, noTimeout)
 	if err != nil {
@@ -79,7 +80,7 @@ func Inspect(ctx context.Context, store Store, namespace string, o *Options) (Na
 	if err != nil {
 		return Namespace{}, err
 	}
-	now, err := bestClock(ctx, l, o.orZero().Clock)
+	now, err := bestClock(ctx, l, &f, records, o.orZero().Clock)
 	if err != nil {
 		return Namespace{}, err
 	}
@@ -98,19 +99,20 @@ func Inspect(ctx context.Context, store Store, namespace string, o *Options) (Na
 	return out, nil
 }
 
-func bestClock(ctx context.Context, l ledger, clock func() time.Time) (time.Time, error) {
+func bestClock(ctx context.Context, l ledger, f *format.Format, records []workerRecord, clock func() time.Time) (time.Time, error) {
 	if clock != nil {
 		return clock(), nil
 	}
-	if t, err := l.now(ctx); !t.IsZero() || err != nil {
-		return t, err
+	store, err := l.now(ctx)
+	if host := sysclock.Now(); store.IsZero() || storeIsBehind(f, records, store, host) {
+		return host, err
 	}
-	return sysclock.Now(), nil
+	return store, err
 }
 
-// RaiseFloor makes a namespace grant no lease for the time up to and including t. Call it
-// after restoring the store from a backup, while every generator is stopped, with a t
-// later than any id that may have been made.
+// RaiseFloor makes a namespace grant no lease for the time up to and including t. It is for
+// ids that the namespace does not know of, such as another generator's whose clock was
+// ahead. Running generators give up those times at their next renewal.
 //
 // No generator can join until its clock has passed t. Nothing lowers a floor: if it is
 // already past t, it stays there.
@@ -131,7 +133,7 @@ func RaiseFloor(ctx context.Context, store Store, namespace string, t time.Time)
 		}
 		// Even a floor that is high enough is written, since it may not be durable yet.
 		r.Floor = max(r.Floor, tick)
-		if swapped, err := l.rewrite(ctx, r); swapped || err != nil {
+		if swapped, err := l.rewrite(ctx, &r); swapped || err != nil {
 			return err
 		}
 	}

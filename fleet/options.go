@@ -21,22 +21,22 @@ type Options struct {
 
 	// Window is how far into the future a lease reaches. It must be at least two ticks.
 	// A lease is renewed when about half of it is left, so ids go on for at least half a
-	// Window after the store goes down: set it to twice the time that your store takes
-	// to fail over. A killed process keeps its worker for up to a Window. If Window is
-	// zero, 10 seconds is used.
+	// Window after the store goes down. To go through a failover without a pause, set it to
+	// three times as long as that takes. A killed process keeps its worker for up to a
+	// Window, and after a failover joining waits for the longest Window in the namespace.
+	// If Window is zero, 10 seconds is used.
 	Window time.Duration
 
 	// Wait is the longest that Next waits for a lease. It also limits Close, and retries
 	// while joining. If Wait is zero, 2 seconds is used.
 	Wait time.Duration
 
-	// Layout and MaxRollback are for [Snowflake] only. See [snowflake.Options].
-	Layout      snowflake.Layout
-	MaxRollback time.Duration
+	// Layout is for [Snowflake] only. See [snowflake.Options].
+	Layout snowflake.Layout
 
 	// WorkerBits is for [LUSTID] only. It is the number of an id's bits that hold the
 	// worker, from 1 to 12. If WorkerBits is zero, 10 is used, which allows 1,024 workers
-	// that can each make about 228,000 ids a second.
+	// that can each make about 227,000 ids a second.
 	WorkerBits int
 
 	// Create makes joining create the namespace if it does not exist. Set it for the
@@ -73,6 +73,24 @@ func (o *Options) orZero() Options {
 	return *o
 }
 
+func (o *Options) snowflakeFormat() (format.Format, error) {
+	opts := o.orZero()
+	f, err := format.Snowflake(format.Layout(opts.Layout))
+	if err == nil && opts.WorkerBits != 0 {
+		err = f.OptionError("WorkerBits is %d, but is for LUSTID; set the widths in Layout", opts.WorkerBits)
+	}
+	return f, err
+}
+
+func (o *Options) lustidFormat() (format.Format, error) {
+	opts := o.orZero()
+	f, err := format.LUSTIDWithWorkers(cmp.Or(opts.WorkerBits, defaultWorkerBits))
+	if err == nil && opts.Layout != (snowflake.Layout{}) {
+		err = f.OptionError("Layout is set, but is for Snowflake; set WorkerBits")
+	}
+	return f, err
+}
+
 // complete checks o and fills in its defaults.
 func (o *Options) complete(f *format.Format) error {
 	if o.Window == 0 {
@@ -105,3 +123,8 @@ func (o *Options) complete(f *format.Format) error {
 func (o *Options) callTimeout() time.Duration { return max(min(o.Window/4, o.Wait), time.Second) }
 
 func unprintable(r rune) bool { return r < ' ' || r > '~' }
+
+// printable reports whether s is 1 to n printable ASCII characters.
+func printable(s string, n int) bool {
+	return s != "" && len(s) <= n && !strings.ContainsFunc(s, unprintable)
+}

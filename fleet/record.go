@@ -37,6 +37,10 @@ type revision struct {
 func (r revision) next() revision { return revision{r.Version + 1, rand.Text()} }
 
 // A namespaceRecord fixes the format. No tick up to Floor is granted.
+//
+// Identity is the store's, as it was last seen. The latest hold had the length Hold, and
+// ends before the tick Resume. Window is the longest that a generator has, and may be
+// replaced by a shorter one from the tick WindowUntil on. A record may lack all five.
 type namespaceRecord struct {
 	Format      string        `json:"format"`
 	Epoch       time.Time     `json:"epoch"`
@@ -46,6 +50,11 @@ type namespaceRecord struct {
 	CounterBits int           `json:"counter_bits"`
 	WorkerLast  bool          `json:"worker_last"`
 	Floor       int64         `json:"floor"`
+	Identity    string        `json:"identity,omitempty"`
+	Resume      int64         `json:"resume,omitempty"`
+	Hold        time.Duration `json:"hold_ns,omitempty"`
+	Window      time.Duration `json:"window_ns,omitempty"`
+	WindowUntil int64         `json:"window_until,omitempty"`
 	revision
 
 	stored string
@@ -58,6 +67,9 @@ func newNamespaceRecord(f *format.Format) namespaceRecord {
 		Floor: noMark,
 	}
 }
+
+// barred returns the last tick that nobody who takes a worker may claim.
+func (r *namespaceRecord) barred() int64 { return max(r.Floor, r.Resume-1) }
 
 // holds reports whether r describes f.
 func (r *namespaceRecord) holds(f *format.Format) bool {
@@ -76,11 +88,10 @@ func (r *namespaceRecord) format() (format.Format, error) {
 }
 
 // A workerRecord says that every tick up to Mark may have been granted, and that those
-// above After are its writer's. Older releases write no After, Owner or Reserved, and
-// ignore them.
+// above After are its writer's. A record that has neither Owner nor Reserved has no After.
 //
 // A reservation has Reserved set, the format's last tick as its Mark, and the mark that
-// it replaced as After. An older release sees a worker that never comes free.
+// it replaced as After.
 type workerRecord struct {
 	Worker   int    `json:"worker"`
 	Mark     int64  `json:"mark"`
@@ -89,6 +100,7 @@ type workerRecord struct {
 	After    int64  `json:"after"`
 	Owner    string `json:"owner,omitempty"` // random, and the same in all of one generator's writes
 	Reserved bool   `json:"reserved,omitempty"`
+	Jumped   bool   `json:"jumped,omitempty"` // the writer knew that its clock had jumped far ahead
 	revision
 
 	stored string // empty if the record does not exist
@@ -99,7 +111,15 @@ func absentWorker(worker int) workerRecord { return workerRecord{Worker: worker,
 
 func byWorker(a, b workerRecord) int { return cmp.Compare(a.Worker, b.Worker) }
 
-func (r workerRecord) hasAfter() bool { return r.Owner != "" || r.Reserved }
+func (r workerRecord) neverUsed() bool { return r.damage == nil && r.Mark == noMark }
+
+func (r workerRecord) window() time.Duration { return time.Duration(r.WindowMs) * time.Millisecond }
+
+// writtenAt returns the end of the tick that its writer's clock showed when it wrote r.
+// For a worker that was handed back it is too early, and for a reservation too late.
+func (r workerRecord) writtenAt(f *format.Format) time.Time {
+	return timeAfter(f, r.Mark).Add(-r.window().Truncate(f.Tick))
+}
 
 func (r workerRecord) state(f *format.Format, now time.Time) State {
 	switch lead := timeAfter(f, r.Mark).Sub(now); {
@@ -107,7 +127,7 @@ func (r workerRecord) state(f *format.Format, now time.Time) State {
 		return Damaged
 	case r.Reserved:
 		return Reserved
-	case tooFarAhead(lead, time.Duration(r.WindowMs)*time.Millisecond):
+	case tooFarAhead(lead, r.window()):
 		return Ahead
 	case lead > 0:
 		return Held
@@ -154,8 +174,8 @@ func decodeNamespace(stored string) (namespaceRecord, error) {
 		return r, err
 	}
 	r.stored = stored
-	if f, err := r.format(); err != nil || r.Floor < noMark || r.Floor > f.MaxTick() {
-		return r, errors.New("it is damaged: its layout or floor is impossible")
+	if f, err := r.format(); err != nil || r.Floor < noMark || max(r.Floor, r.Resume) > f.MaxTick() || r.Resume < 0 {
+		return r, errors.New("it is damaged: its layout, floor or hold is impossible")
 	}
 	return r, nil
 }
@@ -165,9 +185,11 @@ func decodeWorker(f *format.Format, key, stored string) (workerRecord, error) {
 	if err != nil {
 		return r, err
 	}
-	r.stored = stored
+	if r.stored = stored; r.Owner == "" && !r.Reserved {
+		r.After = noMark
+	}
 	if workerKey(r.Worker) != key || f.CheckWorker(r.Worker) != nil || r.Mark < noMark || r.Mark > f.MaxTick() ||
-		r.hasAfter() && (r.After < noMark || r.After > r.Mark) || r.Reserved && r.Mark != f.MaxTick() {
+		r.After < noMark || r.After > r.Mark || r.Reserved && r.Mark != f.MaxTick() {
 		return r, fmt.Errorf("it is damaged: worker %d with mark %d does not belong there", r.Worker, r.Mark)
 	}
 	return r, nil

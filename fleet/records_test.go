@@ -2,12 +2,9 @@ package fleet_test
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/idmint/idmint/fleet"
@@ -15,29 +12,6 @@ import (
 	"github.com/idmint/idmint/lustid"
 	"github.com/idmint/idmint/snowflake"
 )
-
-func TestRestoredBackup(t *testing.T) {
-	for name, keep := range map[string]bool{"restored": true, "lost": false} {
-		inBubble(t, 1, func(b *bench) {
-			g := b.join()
-			backup := idtest.Must(b.store.List(b.Context(), "orders"))
-			time.Sleep(time.Minute)
-			worker, before := g.Health().Worker, idtest.Must(g.Next())
-			b.store.edit("orders", func(records map[string]string) {
-				clear(records)
-				if records["namespace"] = backup["namespace"]; keep {
-					maps.Copy(records, backup)
-				}
-			})
-			time.Sleep(5 * time.Second)
-			synctest.Wait()
-			after := idtest.Must(g.Next())
-			if b.o.Layout.Split(after).Worker == worker || after <= before || !strings.Contains(b.log.String(), "level=ERROR") {
-				b.Errorf("%s: %+v after worker %d; the log is %q", name, b.o.Layout.Split(after), worker, b.log)
-			}
-		})
-	}
-}
 
 func TestRaiseFloor(t *testing.T) {
 	inBubble(t, 10, func(b *bench) {
@@ -66,28 +40,13 @@ func TestRaiseFloor(t *testing.T) {
 	})
 }
 
-// These records pin the stored form, which every later release must read.
-var goldenRecords = map[string]string{
-	"namespace": `idmint/1 58dee8ae {"format":"snowflake","epoch":"2020-01-01T00:00:00Z","tick_ns":1000000,"time_bits":41,"worker_bits":0,"counter_bits":12,"worker_last":false,"floor":-1,"version":1,"token":"AAAA"}`,
-	"0":         `idmint/1 bcd59677 {"worker":0,"mark":315619200999,"holder":"web-1:42","window_ms":10000,"version":7,"token":"BBBB"}`,
-}
-
-func TestStoredRecords(t *testing.T) {
+func TestDamagedRecords(t *testing.T) {
 	inBubble(t, 0, func(b *bench) {
+		b.store.restart(time.Hour)
 		with := func(key, value string) {
-			b.store.edit("orders", func(records map[string]string) {
-				clear(records)
-				maps.Copy(records, goldenRecords)
-				records[key] = value
-			})
+			b.load(goldenRecords)
+			b.store.edit("orders", func(records map[string]string) { records[key] = value })
 		}
-		with("0", goldenRecords["0"])
-		want := fleet.Worker{Holder: "web-1:42", Mark: idtest.T0.Add(time.Second), State: fleet.Held}
-		if got := b.workers(); !slices.Equal(got, []fleet.Worker{want}) {
-			b.Errorf("got %+v, want %+v", got, want)
-		}
-		b.wantJoinError(fleet.ErrNoWorker, "in 1s")
-
 		for key, value := range goldenRecords {
 			for i := range len(value) {
 				for _, damaged := range []string{value[:i], value[:i] + string(value[i]^1) + value[i+1:]} {
@@ -155,7 +114,7 @@ func TestEveryFieldOfALayoutMustMatch(t *testing.T) {
 		b.join()
 
 		// Even a Snowflake with LUSTID's widths is another format.
-		g := idtest.Must(fleet.LUSTID(b.Context(), b.store, "lustids", nil))
+		g := idtest.Must(fleet.LUSTID(b.Context(), b.store, "lustids", &fleet.Options{Create: true}))
 		defer g.Close()
 		_, err := fleet.Snowflake(b.Context(), b.store, "lustids", &fleet.Options{Layout: snowflake.Layout{
 			Epoch: lustid.ID(1).Timestamp(), Tick: 4 * time.Millisecond, TimeBits: 40, WorkerBits: 10, SequenceBits: 13,

@@ -4,6 +4,7 @@ import (
 	"context"
 	cryptorand "crypto/rand"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/idmint/idmint/internal/format"
 )
 
-func newHolder(store Store, namespace string, f format.Format, o Options, random *rand.Rand) (*holder, error) {
+func newHolder(store Store, namespace string, f format.Format, o Options, seed uint64) (*holder, error) {
 	if err := o.complete(&f); err != nil {
 		return nil, err
 	}
@@ -24,40 +25,46 @@ func newHolder(store Store, namespace string, f format.Format, o Options, random
 		ledger: ledger, wait: o.Wait, low: window / 2, grant: noGrant,
 		wake: make(chan struct{}, 1), changed: make(chan struct{}),
 	}
-	e, err := engine.New(engine.Config{Format: f, Clock: o.Clock, MaxRollback: o.MaxRollback, Gate: l})
+	e, err := engine.New(engine.Config{Format: f, Clock: o.Clock, Gate: l})
 	if err != nil {
 		return nil, err
 	}
 	return &holder{
-		ledger: ledger, opts: o, format: e.Format(), engine: e, lease: l, owner: cryptorand.Text(), random: random,
-		window: window, lost: noGrant, warned: noGrant, damaged: map[string]bool{},
+		ledger: ledger, opts: o, format: e.Format(), engine: e, lease: l, owner: cryptorand.Text(),
+		random: rand.New(rand.NewPCG(seed, 0)), window: window,
+		joining: true, forgotten: noMark, conflicted: noGrant, damaged: map[string]bool{},
 	}, nil
 }
 
-// join gets the first grant. It retries only a store that fails, and only for Wait.
-func (h *holder) join(ctx context.Context) error {
+// join gets the first worker. It waits out holds, and retries a store that fails for Wait.
+func (h *holder) join(ctx context.Context, try attempt) error {
 	if _, _, err := h.position(); err != nil {
 		return err // before a namespace is created for a layout that cannot work
 	}
-	// If a renewal created a namespace that was wiped, joiners who set MustExist would get in.
-	h.mayCreate = h.opts.Create || !h.opts.MustExist
-	defer func() { h.mayCreate = false }()
-	var failingSince time.Time
-	for failures := 0; ; failures++ {
+	defer func() { h.joining = false }()
+	var failingSince, heldSince time.Time
+	for failures := 0; ; {
 		err := ctx.Err()
 		if err != nil {
 			return h.ledger.errorf(ErrUnavailable, "%w", err)
 		}
-		if err = h.acquire(ctx); !errors.Is(err, ErrUnavailable) {
+		if err = h.acquire(ctx, try); !errors.Is(err, ErrUnavailable) {
 			return err
 		}
-		if failures == 0 {
+		pause := h.pause(err, failures)
+		if errors.As(err, new(holdError)) {
+			if failures = 0; heldSince.IsZero() {
+				heldSince = time.Now()
+				h.opts.Logger.Warn("fleet: waiting to join", "why", err)
+			} else if time.Since(heldSince)/maxHolds > h.namespace.Hold {
+				return fmt.Errorf("%w; its identity keeps changing, or is not the same for every process", err)
+			}
+		} else if failures++; failures == 1 {
 			failingSince = time.Now()
-		}
-		if time.Since(failingSince) >= h.opts.Wait {
+		} else if time.Since(failingSince) >= h.opts.Wait {
 			return err
 		}
-		if !sleep(ctx, h.backoff(failures), nil) {
+		if !sleep(ctx, pause, nil) {
 			return errors.Join(err, ctx.Err())
 		}
 	}
@@ -85,7 +92,7 @@ func (h *holder) keep(ctx context.Context) {
 				h.opts.Logger.Warn("fleet: cannot renew the lease; retrying", "error", err)
 			}
 			// Calls cannot cut this short, or they would flood a store that is struggling.
-			sleep(ctx, h.backoff(failures), nil)
+			sleep(ctx, h.pause(err, failures), nil)
 			failures++
 		}
 	}
@@ -102,7 +109,7 @@ func (h *holder) untilDue() (ticks int64, err error) {
 
 // renew is acquire, except that a grant which is already due again counts as a failure.
 func (h *holder) renew(ctx context.Context) error {
-	if err := h.acquire(ctx); err != nil {
+	if err := h.acquire(ctx, h.extend); err != nil {
 		return err
 	}
 	ticks, err := h.untilDue()
@@ -112,9 +119,13 @@ func (h *holder) renew(ctx context.Context) error {
 	return err
 }
 
-// backoff returns a random pause that doubles with each failure, up to an eighth of
-// Wait or of the window, so that a waiting call sees several attempts.
-func (h *holder) backoff(failures int) time.Duration {
+// pause returns how long to wait after an error. Unless a hold says, that is a random time
+// that doubles with each failure, up to an eighth of Wait or of the window, so that a
+// waiting call sees several attempts.
+func (h *holder) pause(err error, failures int) time.Duration {
+	if hold := (holdError{}); errors.As(err, &hold) {
+		return max(hold.pause, time.Millisecond)
+	}
 	longest := max(min(h.opts.Wait, h.opts.Window)/8, time.Millisecond)
 	d := longest >> max(4-failures, 0)
 	return d/2 + time.Duration(h.random.Int64N(int64(d/2)))

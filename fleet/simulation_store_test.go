@@ -3,8 +3,13 @@ package fleet_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"math/rand/v2"
+	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +21,12 @@ type replicatedStore struct {
 	standby map[string]string // nil while it is up to date
 
 	waiting, undone int64 // writes that the standby lacks, and that failovers have lost
+
+	hasIdentity bool
+	identity    int64
+	restores    atomic.Int64
+	changedAt   time.Time // zero if the store does not know
+	afterWrite  func()    // runs once, with the lock held
 }
 
 func (s *replicatedStore) list() map[string]string {
@@ -33,6 +44,10 @@ func (s *replicatedStore) swap(key, old, value string) (swapped, durable bool) {
 	if s.primary[key] = value; s.standby != nil {
 		s.waiting++
 	}
+	if f := s.afterWrite; f != nil {
+		s.afterWrite = nil
+		f()
+	}
 	return true, s.standby == nil
 }
 
@@ -48,8 +63,57 @@ func (s *replicatedStore) regainStandby(promote bool) {
 	defer s.mu.Unlock()
 	if promote {
 		s.primary, s.undone = s.standby, s.undone+s.waiting
+		s.identity++
 	}
 	s.standby, s.waiting = nil, 0
+}
+
+// restore puts back a backup just after the next write, which is the worst moment.
+func (s *replicatedStore) restore(backup map[string]string, knowsWhen bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.afterWrite = func() {
+		s.primary, s.identity, s.changedAt = maps.Clone(backup), s.identity+1, time.Time{}
+		if s.restores.Add(1); knowsWhen {
+			s.changedAt = time.Now()
+		}
+	}
+}
+
+// failOverFor lets d pass. In two seeds out of three, the standby meanwhile goes down
+// now and then, and either comes back or is promoted.
+func (w *world) failOverFor(d time.Duration) {
+	r, end := rand.New(rand.NewPCG(w.seed, 2)), time.Now().Add(d)
+	for w.seed%3 != 0 && time.Until(end) > 0 {
+		time.Sleep(w.windows(3 * r.Float64()))
+		w.store.loseStandby()
+		time.Sleep(w.windows(2 * r.Float64()))
+		w.store.regainStandby(r.IntN(4) != 0)
+	}
+	time.Sleep(time.Until(end))
+}
+
+// restoreFor lets d pass, and now and then restores a backup: a recent one, as a lagging
+// replica is, or any, even from before an earlier restore. As the guarantee requires, each
+// backup knows of the longest window.
+func (w *world) restoreFor(d time.Duration) {
+	r, end, longest := rand.New(rand.NewPCG(w.seed, 2)), time.Now().Add(d), w.windows(1)
+	if w.seed%3 == 0 {
+		longest *= 2
+	}
+	var backups []map[string]string
+	for time.Until(end) > 0 {
+		time.Sleep(w.windows(r.Float64() / 2))
+		if len(backups) > 0 && r.IntN(5) == 0 {
+			back := r.IntN(len(backups))
+			if r.IntN(2) == 0 {
+				back %= 4
+			}
+			w.store.restore(backups[len(backups)-1-back], r.IntN(2) == 0)
+		} else if b := w.store.list(); strings.Contains(b["namespace"], fmt.Sprintf(`"window_ns":%d,`, longest)) {
+			backups = append(backups, b)
+		}
+	}
 }
 
 var errLink = errors.New("the link failed")
@@ -58,12 +122,13 @@ var errLink = errors.New("the link failed")
 // and after call has returned; answered says whether the caller hears the result.
 func (p *process) call(ctx context.Context, apply func(answered bool)) error {
 	later := func() {
-		delay := p.upTo(2 * windowTicks)
+		delay := p.upTo(2 * p.window)
 		p.inFlight.Go(func() { time.Sleep(delay); apply(false) })
 	}
 	p.stall()
 	time.Sleep(p.upTo(0.3))
-	if p.crashed.Load() || ctx.Err() != nil {
+	stranded := p.loyal && p.store.restores.Load() != p.restoresAtStart && !p.calm.Load()
+	if p.crashed.Load() || stranded || ctx.Err() != nil {
 		return errLink
 	}
 	if !p.chance(p.faults) {
@@ -106,6 +171,23 @@ func (p *process) List(ctx context.Context, _ string) (values map[string]string,
 		}
 	})
 	return values, err
+}
+
+func (p *process) Identity(ctx context.Context, _, _ string) (identity string, age time.Duration, err error) {
+	s := &p.store
+	if !s.hasIdentity {
+		return "", 0, errors.ErrUnsupported
+	}
+	err = p.call(ctx, func(answered bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if answered {
+			if identity = strconv.FormatInt(s.identity, 10); !s.changedAt.IsZero() {
+				age = time.Since(s.changedAt)
+			}
+		}
+	})
+	return identity, age, err
 }
 
 func (p *process) CompareAndSwap(ctx context.Context, _, key, old, value string) (swapped bool, err error) {

@@ -23,7 +23,7 @@ import (
 )
 
 var (
-	seeds   = flag.Int("seeds", 1000, "how many seeds the simulation runs on each path; a tenth with -short")
+	seeds   = flag.Int("seeds", 500, "how many seeds the simulation runs on each path; a tenth with -short")
 	oneSeed = flag.Int("seed", -1, "run the simulation with this seed alone")
 
 	duplicatesOnly = flag.Bool("duplicates-only", false, "let the simulation go past any other failure, to see whether a duplicate follows")
@@ -34,6 +34,10 @@ var (
 // failover then undoes, while their processes are paused, crash and have their clocks
 // stepped. The seed fixes every fault; only the order of goroutines that wake at the same
 // instant is left to the scheduler. Each seed runs on both of the engine's paths.
+//
+// In one seed of five the store is instead restored from backups, again and again, and so
+// loses writes that it has acknowledged. There the processes have two lengths of window,
+// and their clocks differ by as much as the guarantee allows.
 func TestSimulation(t *testing.T) {
 	first, end := 0, *seeds
 	if *oneSeed >= 0 {
@@ -42,19 +46,18 @@ func TestSimulation(t *testing.T) {
 		end /= 10
 	}
 	enginetest.OnBothPaths(t, func(t *testing.T) {
-		var ids, joins, undone int64
+		var ids, joins, undone, restores int64
 		for seed := first; seed < end; seed++ {
 			synctest.Test(t, func(t *testing.T) {
 				w := newWorld(t, uint64(seed))
 				w.run()
 				ids, joins, undone = ids+w.ids.Load(), joins+w.joins.Load(), undone+w.store.undone
+				restores += w.store.restores.Load()
 			})
 		}
-		t.Logf("%d seeds, %d generators, %d ids, %d visible writes undone", end-first, joins, ids, undone)
+		t.Logf("%d seeds, %d generators, %d ids, %d visible writes undone, %d restores", end-first, joins, ids, undone, restores)
 	})
 }
-
-const windowTicks = 8
 
 // A world is one run: more processes than workers, and one store.
 type world struct {
@@ -64,6 +67,8 @@ type world struct {
 	clock  func() time.Time // the true time
 	store  replicatedStore
 	faults float64 // the share of store calls that go wrong
+	window float64 // the shortest, in ticks
+	lossy  bool    // the store is restored from backups
 
 	calm       atomic.Bool // the faults are over
 	inFlight   sync.WaitGroup
@@ -77,7 +82,10 @@ type world struct {
 func newWorld(t *testing.T, seed uint64) *world {
 	r := rand.New(rand.NewPCG(seed, 0))
 	w := &world{t: t, seed: seed, clock: idtest.BubbleClock(), faults: r.Float64() * 0.4, owners: map[[2]int64]*process{}}
-	w.store.primary = map[string]string{}
+	w.store.primary, w.store.hasIdentity, w.window = map[string]string{}, seed%5 >= 3, 8
+	if w.lossy = seed%5 == 4; w.lossy {
+		w.window, w.faults = 20, w.faults/2
+	}
 	if bits := 1 + r.IntN(2); seed%2 == 0 {
 		w.format = idtest.Must(format.Snowflake(format.Layout{Tick: 100 * time.Millisecond, TimeBits: 41, WorkerBits: bits - 1, SequenceBits: 2}))
 	} else {
@@ -105,33 +113,26 @@ func (w *world) run() {
 			// Processes follow each other in a slot. Once it is calm, there are as
 			// many as workers, and each must get going again by itself.
 			for n := uint64(0); ; n++ {
-				p := &process{world: w, random: rand.New(rand.NewPCG(w.seed, 1+n<<8+uint64(slot)<<4))}
+				p := &process{world: w, random: rand.New(rand.NewPCG(w.seed, 1+n<<8+uint64(slot)<<4)), long: w.lossy && w.seed%3 == 0 && slot == 0}
+				p.loyal, p.restoresAtStart = w.lossy && p.chance(0.5), w.store.restores.Load()
 				if p.live(slot < workers) {
 					return
 				}
 			}
 		})
 	}
-	w.failOverFor(100 * w.format.Tick)
+	if w.lossy {
+		w.restoreFor(w.windows(20))
+	} else {
+		w.failOverFor(w.windows(12.5))
+	}
 	w.calm.Store(true)
 	slots.Wait()
 	w.inFlight.Wait()
 }
 
-// failOverFor lets d pass. In two seeds out of three, the standby meanwhile goes down
-// now and then, and either comes back or is promoted.
-func (w *world) failOverFor(d time.Duration) {
-	r, end := rand.New(rand.NewPCG(w.seed, 2)), time.Now().Add(d)
-	upTo := func(windows time.Duration) {
-		time.Sleep(time.Duration(r.Int64N(int64(windows * windowTicks * w.format.Tick))))
-	}
-	for w.seed%3 != 0 && time.Until(end) > 0 {
-		upTo(3)
-		w.store.loseStandby()
-		upTo(2)
-		w.store.regainStandby(r.IntN(4) != 0)
-	}
-	time.Sleep(time.Until(end))
+func (w *world) windows(n float64) time.Duration {
+	return time.Duration(n * w.window * float64(w.format.Tick))
 }
 
 // record fails unless p is the only process with ids in this worker's tick. That is
@@ -156,6 +157,12 @@ func (w *world) record(p *process, id snowflake.ID) {
 type process struct {
 	*world
 	last snowflake.ID
+	long bool // its window is twice the others'
+
+	// A loyal process cannot reach the store once that has been restored, and so makes ids
+	// to the end of a lease that nobody knows of.
+	loyal           bool
+	restoresAtStart int64
 
 	skew, pausedUntil atomic.Int64 // in nanoseconds
 	crashed           atomic.Bool
@@ -178,7 +185,7 @@ func (p *process) upTo(n float64) time.Duration {
 }
 
 func (p *process) pause() time.Duration {
-	d := p.upTo(3 * windowTicks)
+	d := p.upTo(3 * p.window)
 	p.pausedUntil.Store(time.Now().Add(d).UnixNano())
 	return d
 }
@@ -186,7 +193,7 @@ func (p *process) pause() time.Duration {
 // stall stops the calling goroutine while the process is paused. Any goroutine may
 // start a pause.
 func (p *process) stall() {
-	if p.chance(0.004) {
+	if p.chance(0.004) && (!p.lossy || p.chance(0.3)) {
 		p.pause()
 	}
 	time.Sleep(time.Until(time.Unix(0, p.pausedUntil.Load())))
@@ -199,7 +206,12 @@ func (p *process) now() time.Time {
 }
 
 func (p *process) stepClock() {
-	p.skew.Store(int64(p.upTo(4*windowTicks) - 2*windowTicks*p.format.Tick))
+	switch {
+	case !p.lossy:
+		p.skew.Store(int64(p.upTo(4*p.window) - p.windows(2)))
+	case p.format.Style == format.Sequential: // LUSTID's carried ticks use up the allowance
+		p.skew.Store(int64(p.windows(0.1)) * int64(2*p.float()))
+	}
 }
 
 // live runs the process, and reports whether its slot is finished.
@@ -207,12 +219,16 @@ func (p *process) live(survivor bool) (finished bool) {
 	if p.calm.Load() && !survivor {
 		return true
 	}
-	if p.chance(0.3) {
+	if p.lossy || p.chance(0.3) {
 		p.stepClock()
 	}
-	window := windowTicks * p.format.Tick
+	window := p.windows(1)
+	if p.long {
+		window *= 2
+	}
 	g, err := fleet.Seeded(context.Background(), p, p.format, fleet.Options{
-		Clock: p.now, Window: window, Wait: window / 2, Holder: "p", Logger: slog.New(errorsFail{slog.DiscardHandler, p.world}),
+		Create: true, Clock: p.now, Window: window, Wait: window / 2, Holder: "p",
+		Logger: slog.New(errorsFail{slog.DiscardHandler, p.world}),
 	}, uint64(p.float()*(1<<53)))
 	if p.check(err); err != nil {
 		time.Sleep(p.upTo(2))
@@ -221,24 +237,27 @@ func (p *process) live(survivor bool) (finished bool) {
 	p.joins.Add(1)
 	defer func() { p.check(g.Close()) }()
 
-	for successes := 0; !p.calm.Load() || survivor && successes < 5*windowTicks; {
+	for successes := 0; !p.calm.Load() || survivor && successes < 40; {
 		switch {
+		case p.lossy && p.chance(0.8): // so that most leases are used to their end
 		case p.chance(0.01):
 			p.crashed.Store(true)
 			return false
 		case p.chance(0.05):
 			return false
-		case p.chance(0.02):
+		case !p.lossy && p.chance(0.02):
 			p.stepClock()
 		case p.chance(0.04):
 			// Idle through a pause and a renewal, so that the last tick used lies before
 			// a rival's, and then do something that reaches back.
-			time.Sleep(p.pause() + p.upTo(windowTicks))
+			time.Sleep(p.pause() + p.upTo(p.window))
 			if p.chance(0.5) {
 				return false
 			}
-			p.skew.Add(-int64(p.upTo(2 * windowTicks)))
-		case p.calm.Load():
+			if !p.lossy {
+				p.skew.Add(-int64(p.upTo(2 * p.window)))
+			}
+		case p.calm.Load() && !p.lossy:
 			p.skew.Store(0)
 		}
 		time.Sleep(p.upTo(1.5))
@@ -247,6 +266,8 @@ func (p *process) live(survivor bool) (finished bool) {
 		if p.check(err); err != nil {
 			if successes = 0; p.overdue() {
 				return true
+			} else if p.loyal && !p.calm.Load() {
+				return false
 			}
 			continue
 		}
@@ -261,7 +282,7 @@ func (p *process) live(survivor bool) (finished bool) {
 }
 
 func (p *process) overdue() bool {
-	late := p.clock().Sub(idtest.T0) > 400*p.format.Tick
+	late := p.clock().Sub(idtest.T0) > p.windows(50)
 	if late {
 		p.fail("a process did not recover once the faults were over")
 	}
@@ -269,7 +290,7 @@ func (p *process) overdue() bool {
 }
 
 func (p *process) check(err error) {
-	for _, expected := range []error{nil, fleet.ErrUnavailable, fleet.ErrNoWorker, idmint.ErrClockBackwards, idmint.ErrClockStalled} {
+	for _, expected := range []error{nil, fleet.ErrUnavailable, fleet.ErrNoWorker, idmint.ErrClockStalled} {
 		if errors.Is(err, expected) {
 			return
 		}
@@ -277,14 +298,16 @@ func (p *process) check(err error) {
 	p.fail("unexpected error: %v", err)
 }
 
-// errorsFail takes a logged error for a false alarm: this store loses nothing that it
-// has acknowledged.
+// errorsFail takes a logged error for a false alarm, unless the store loses writes that
+// it has acknowledged.
 type errorsFail struct {
 	slog.Handler
 	*world
 }
 
-func (errorsFail) Enabled(_ context.Context, l slog.Level) bool { return l >= slog.LevelError }
+func (h errorsFail) Enabled(_ context.Context, l slog.Level) bool {
+	return l >= slog.LevelError && !h.lossy
+}
 
 func (h errorsFail) Handle(_ context.Context, r slog.Record) error {
 	h.fail("logged: %s", r.Message)

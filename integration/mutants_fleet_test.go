@@ -13,7 +13,7 @@ var fleetMutants = []mutant{
 	},
 	{
 		"merging across a gap", "fleet/holder.go",
-		"&& r.Mark == g.through:", "&& (ON || r.Mark == g.through):", "fleet", simulation,
+		"(r.Mark == g.through ||", "(ON || r.Mark == g.through ||", "fleet", simulation,
 	},
 	{
 		"the holder's name as proof of a write", "fleet/holder.go",
@@ -21,7 +21,7 @@ var fleetMutants = []mutant{
 	},
 	{
 		"a visible write as a grant", "fleet/holder.go",
-		"if h.usable(r, next) &&", "if ON && h.wrote(r) && r.Mark > g.through { h.accept(r); return true, nil }; if h.usable(r, next) &&",
+		"case h.usable(r, next) &&", "case ON && h.wrote(r) && r.Mark > g.through: h.accept(r); return true, nil; case h.usable(r, next) &&",
 		"fleet", simulation,
 	},
 	{
@@ -37,20 +37,47 @@ var fleetMutants = []mutant{
 		"if !h.wrote(r) || mark >=", "if ON { mark = h.engine.Last(); r.After = min(r.After, mark) }; if !h.wrote(r) || mark >=", "fleet", simulation,
 	},
 	{
+		"a new identity starts no hold", "fleet/hold.go",
+		"if old.Resume > r.Resume {", "if ON && identity != old.Identity || old.Resume > r.Resume {", "fleet", simulation,
+	},
+	{
+		"a second loss does not lengthen a hold", "fleet/hold.go",
+		"if started, err = h.ledger.rewrite(", "if ON && h.format.Start(old.Resume).After(now) { r.Resume = old.Resume }; if started, err = h.ledger.rewrite(",
+		"fleet", simulation,
+	},
+	{
+		"a hold for the joiner's own window", "fleet/hold.go",
+		"return min(longest,", "if ON { longest = h.opts.Window }; return min(longest,", "fleet", simulation,
+	},
+	{
+		"a hold with no allowance for clocks", "fleet/hold.go",
+		"window+window/skewShare+h.format.Tick", "window+window/skewShare+h.format.Tick; if ON { r.Hold = window + h.format.Tick }",
+		"fleet", "TestAHoldAllowsForClocksThatDiffer",
+	},
+	{
+		"a lease that ran out goes on through a hold", "fleet/hold.go",
+		"&& g.through-next > h.window/skewShare", "&& (ON || g.through-next > h.window/skewShare)", "fleet", simulation,
+	},
+	{
+		"a loss between the read and the write", "fleet/hold.go",
+		"if err == nil && identity !=", "if !ON && err == nil && identity !=", "fleet", simulation,
+	},
+	{
+		"a lease that broke during the write", "fleet/holder.go",
+		"if _, next, err = h.position(); err != nil ||", "early := next; if _, next, err = h.position(); ON { next = early }; if err != nil ||",
+		"fleet", "TestALossWhileARenewalIsOnItsWay",
+	},
+	{
 		"drop does not seal", "fleet/conflict.go",
 		"h.engine.Seal()", "if !ON { h.engine.Seal() }", "fleet", "TestTheOpenTickEndsWithItsGrant",
 	},
 	{
-		"a raised floor does not seal", "fleet/holder.go",
+		"a raised floor does not seal", "fleet/hold.go",
 		"h.engine.Seal()", "if !ON { h.engine.Seal() }", "fleet", "TestTheOpenTickEndsWithItsGrant",
 	},
 	{
-		"a wiped namespace keeps its grant", "fleet/holder.go",
-		"g.held() && (errors.Is(err, ErrNoNamespace)", "!ON && g.held() && (errors.Is(err, ErrNoNamespace)", "fleet", "TestOnlyAJoinCreatesANamespace",
-	},
-	{
-		"a renewal creates the namespace", "fleet/renewal.go",
-		"h.mayCreate = false", "h.mayCreate = ON", "fleet", "TestOnlyAJoinCreatesANamespace",
+		"a renewal creates the namespace", "fleet/hold.go",
+		"h.format, h.joining &&", "h.format, (ON || h.joining) &&", "fleet", "TestOnlyAJoinCreatesANamespace",
 	},
 	{
 		"calls never wake the holder", "fleet/lease.go",
@@ -67,7 +94,7 @@ var fleetMutants = []mutant{
 	},
 	{
 		"a rival's overlapping claim goes unnoticed", "fleet/conflict.go",
-		"r.hasAfter() && r.After", "!ON && r.hasAfter() && r.After", "fleet", "TestARivalTakesALostRecord",
+		"&& r.After < g.through", "&& !ON && r.After < g.through", "fleet", "TestARivalTakesALostRecord",
 	},
 	{
 		"a reservation raises an alarm", "fleet/conflict.go",
@@ -75,15 +102,15 @@ var fleetMutants = []mutant{
 	},
 	{
 		"a reservation ignores the floor", "fleet/reserve.go",
-		"return timeAfter(", "if ON { ns.Floor = noMark }; return timeAfter(", "fleet", "TestReserveStartsAboveTheFloor",
+		"return timeAfter(", "if ON { h.namespace.Floor = noMark }; return timeAfter(", "fleet", "TestReserveStartsAboveTheFloor",
 	},
 	{
 		"a damaged worker is taken", "fleet/holder.go",
 		"r.damage == nil &&", "(ON || r.damage == nil) &&", "fleet", "TestADamagedWorkerIsSkipped",
 	},
 	{
-		"a lost worker is taken again", "fleet/conflict.go",
-		"h.lost = g", "if !ON { h.lost = g }", "fleet", "TestRestoredBackup",
+		"a loss that only a generator sees starts no hold", "fleet/conflict.go",
+		"h.forgotten = g.through", "if !ON { h.forgotten = g.through }", "fleet", "TestALossThatOnlyAGeneratorSees",
 	},
 	{
 		"a worker is leased before its namespace is durable", "fleet/holder.go",
@@ -91,7 +118,19 @@ var fleetMutants = []mutant{
 	},
 	{
 		"a joiner takes any free worker", "fleet/choose.go",
-		"case len(stuck) == 0:", "case !ON && len(stuck) == 0:", "fleet", "TestAHostThatIsAheadCostsFewWorkers",
+		"pool := min(choices,", "if ON { races = 32 }; pool := min(choices,", "fleet", "TestAHostThatIsAheadCostsAtMostHalfTheWorkers",
+	},
+	{
+		"a joiner takes the worker whose mark passed last", "fleet/choose.go",
+		"if i := h.random.Int64N(pool);", "if ON { pool = 1 }; if i := h.random.Int64N(pool);", "fleet", "TestAJoinerIsNotDrawnToTheWorkerInUse",
+	},
+	{
+		"a joiner's own clock is its witness", "fleet/clocks.go",
+		"return !r.Jumped &&", "return (ON || !r.Jumped) &&", "fleet", "TestAHostsClockJumpsAhead",
+	},
+	{
+		"a back-fill hands back times that it used", "fleet/backfill.go",
+		"b.last = max(b.last, tick)", "if b.last = max(b.last, tick); ON { b.last = tick }", "fleet", "TestABackfillHandsBackLaterTimes",
 	},
 	{
 		"the epoch need not match", "fleet/record.go",
