@@ -103,7 +103,7 @@ func streamUntil(ctx context.Context, env *cli.Env, t *kinds.Target, count int64
 	case <-ctx.Done():
 	}
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // It failed because ctx ended.
 	case <-time.After(time.Second / 4): // the reader has stopped reading
 	}
 	return ctx.Err()

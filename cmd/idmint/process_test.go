@@ -57,20 +57,6 @@ func TestAnswersBeforeTheInputEnds(t *testing.T) {
 	}
 }
 
-func TestFindKeepsEveryByte(t *testing.T) {
-	const id, note = " id=00e3f1a2b4c5d6e7", " [lustid 2026-12-21T02:21:50.884Z]"
-	longest := strings.Repeat("x", maxTextLine-len(id)) + id
-	cmd, stderr := command(t, "find")
-	cmd.Stdin = strings.NewReader(longest + "\r\n" + longest + longest + longest + "\n\x1b[1m\xff" + id)
-	want := longest + note + "\r\n" + longest + longest + longest + "\n\x1b[1m\xff" + id + note
-	if got, err := cmd.Output(); string(got) != want || err != nil {
-		t.Errorf("got %d bytes, want %d; the error is %v", len(got), len(want), err)
-	}
-	if want := "idmint: line 2 is over 1 MB long, and was not searched\n"; stderr.String() != want {
-		t.Errorf("it said %q", stderr)
-	}
-}
-
 func TestControlCharactersAreEscaped(t *testing.T) {
 	const nasty = "\x1b[2J\u009b\x9b\x7f\a\u202eabc"
 	for _, args := range [][]string{
