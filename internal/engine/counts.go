@@ -4,7 +4,7 @@ import "sync/atomic"
 
 // Counts are what an engine of a 64-bit format has done so far. None of them ever falls.
 type Counts struct {
-	IDs      uint64 // the ids that calls returned; while calls run, it may include a few that they will drop
+	IDs      uint64 // the ids made, with those of a Fill that then failed
 	Failures uint64 // the calls that returned an error
 	Waits    uint64 // the times that a call waited for the clock or the gate
 }

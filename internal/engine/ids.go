@@ -39,7 +39,6 @@ func FillContext[T Integer](ctx context.Context, e *Engine, dst []T) error {
 		}
 		if err != nil {
 			clear(dst)
-			e.counts.unused.Add(uint64(filled))
 			e.counts.failures.Add(1)
 			return err
 		}

@@ -59,7 +59,7 @@ func TestAContextEndsAWaitForTheClock(t *testing.T) {
 		if d := time.Since(start); d > 110*time.Millisecond || ids[0] != 0 {
 			t.Errorf("after %v on the bubble's clock, Fill left %x", d, ids)
 		}
-		if c := e.Counts(); c != (Counts{Failures: 1, Waits: 1}) {
+		if c := e.Counts(); c != (Counts{IDs: 16, Failures: 1, Waits: 1}) {
 			t.Errorf("one call that waited and failed was counted as %+v", c)
 		}
 	})
@@ -88,6 +88,28 @@ func TestBehindAGateSnowflakesOutliveAClockThatStepsBack(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALongTickAfterAStepBack(t *testing.T) {
+	f := idtest.Must(format.Snowflake(format.Layout{TimeBits: 31, WorkerBits: 1, SequenceBits: 1, Tick: 2 * time.Second}))
+	synctest.Test(t, func(t *testing.T) {
+		start, origin := time.Now(), idtest.T0
+		e := build(Config{Format: f, Gate: anyTick{}, Clock: func() time.Time { return origin.Add(time.Since(start)) }})
+		if err := Fill(e, make([]uint64, 2)); err != nil {
+			t.Fatal(err)
+		}
+		origin = origin.Add(-1500 * time.Millisecond)
+
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		defer cancel()
+		_, err := e.NextContext(ctx)
+		if idtest.WantError(t, err, context.DeadlineExceeded); time.Since(start) > 20*time.Millisecond+longestNap {
+			t.Errorf("the call outlived its context by %v on the bubble's clock", time.Since(start))
+		}
+		if _, err := e.Next(); err != nil {
+			t.Errorf("on a clock that is running: %v", err)
+		}
+	})
 }
 
 func TestTheFirstIDIsNotZeroOrCounted(t *testing.T) {

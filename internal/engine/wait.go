@@ -60,6 +60,9 @@ func (e *Engine) takeSlowly(ctx context.Context, n uint64) (Slot, error) {
 			tick = (last + 1) & e.cfg.Format.MaxTick()
 		}
 		if w.yieldToOlder() {
+			if err := e.contextError(ctx); err != nil {
+				return Slot{}, err
+			}
 			continue
 		}
 		switch s, result, err := e.open(last, tick, n); result {
@@ -148,15 +151,19 @@ func (e *Engine) pauseFor(now time.Time, tick, last int64, waited time.Duration)
 	case last == f.MaxTick() && !e.cfg.Lenient:
 		return 0, f.TimeError(f.End())
 	case f.Style == format.Sequential && (tick == last || e.followsClock()):
-		if waited-f.Tick >= stallLimit {
+		limit := stallLimit + f.Tick
+		if !e.followsClock() {
+			limit += f.Tick // which may have passed while the clock was behind
+		}
+		if waited >= limit {
 			return 0, fmt.Errorf("%s: %w: the tick at %s is used up, and no later one came within %v",
-				f.Name, idmint.ErrClockStalled, f.Start(last).Format(time.RFC3339Nano), stallLimit+f.Tick)
+				f.Name, idmint.ErrClockStalled, f.Start(last).Format(time.RFC3339Nano), limit)
 		}
 		return min(f.Start(last+1).Sub(now), longestNap), nil
-	case tick < last && waited == 0:
+	case tick < last && waited < f.Tick:
 		// Already ahead of the clock. After a tick's length a healthy clock has
 		// caught up, and any other is not worth waiting for.
-		return f.Tick, nil
+		return min(f.Tick-waited, longestNap), nil
 	}
 	return 0, nil
 }
