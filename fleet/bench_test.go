@@ -2,6 +2,7 @@ package fleet_test
 
 import (
 	"log/slog"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -90,4 +91,53 @@ func (b *bench) shifted(d time.Duration) *bench {
 
 func (b *bench) workers() []fleet.Worker {
 	return idtest.Must(fleet.Inspect(b.Context(), b.store, "orders", &b.o)).Workers
+}
+
+// hold is the length of a hold with the default window.
+const hold = 11*time.Second + time.Millisecond
+
+// backUp returns a function that puts back the records as they are, and leaves the
+// store's identity alone.
+func (b *bench) backUp() (restoreSilently func()) {
+	backup := idtest.Must(b.store.List(b.Context(), "orders"))
+	return func() {
+		b.store.edit("orders", func(records map[string]string) {
+			clear(records)
+			maps.Copy(records, backup)
+		})
+	}
+}
+
+// backUpNew is backUp for a namespace in which nobody is running. The restore gives the
+// store a new identity.
+func (b *bench) backUpNew() (restore func()) {
+	_ = b.join().Close()
+	time.Sleep(time.Second)
+	putBack := b.backUp()
+	return func() { putBack(); b.store.restart(0) }
+}
+
+// joinAfter joins, and wants that to take d.
+func (b *bench) joinAfter(d time.Duration) *fleet.Generator[snowflake.ID] {
+	b.Helper()
+	start := time.Now()
+	g := b.join()
+	if took := time.Since(start); took != d {
+		b.Errorf("joining took %v, want %v", took, d)
+	}
+	return g
+}
+
+// keepsGoing wants g to make ids for d, under its worker and without a wait.
+func (b *bench) keepsGoing(g *fleet.Generator[snowflake.ID], d time.Duration) {
+	b.Helper()
+	worker := g.Health().Worker
+	for range d / (100 * time.Millisecond) {
+		time.Sleep(100 * time.Millisecond)
+		id, err := g.Next()
+		if h := g.Health(); err != nil || b.o.Layout.Split(id).Worker != worker || h.Waits != 0 {
+			b.Errorf("worker %d got %v, and is %+v; the log is %q", worker, err, h, b.log)
+			return
+		}
+	}
 }

@@ -1,10 +1,14 @@
 // Package fleet lets any number of processes with the same configuration make Snowflakes
 // or LUSTIDs that never clash. Each process leases a worker from a store that they share.
 //
-// The guarantee does not depend on clocks. It has three conditions: the store keeps every
-// write that it has acknowledged; everything that writes ids to one table uses the same
-// namespace; and no process's memory is cloned while it holds a lease. Ids from different
-// generators are not ordered, so don't use them to decide which write came last.
+// The guarantee has three conditions: everything that writes ids to one table uses the same
+// namespace; no process's memory is cloned while it holds a lease; and the store has one
+// primary at a time. While the store loses nothing, it does not depend on clocks. It also
+// lasts through a failover or a restore that loses writes, if the store can see the event
+// and the hosts' clocks are within a tenth of a window. The file docs/fleet.md has the details.
+//
+// Ids from different generators are not ordered, so don't use them to decide which write
+// came last.
 //
 // # How it works
 //
@@ -20,6 +24,9 @@
 //
 // A goroutine renews the lease before it runs out, and takes another worker if this one
 // is lost. Making an id does no I/O.
+//
+// When the store may have lost writes, nobody takes a worker until every lease that it
+// may have forgotten has ended. Running generators put their own leases back, and go on.
 //
 // # Stores
 //

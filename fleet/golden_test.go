@@ -96,7 +96,7 @@ func TestWhatIsWritten(t *testing.T) {
 			if want[key] == "" && stored == recordsOfA6d46a8[key] {
 				continue
 			}
-			body := stored[strings.Index(stored, "{"):]
+			body := strings.SplitN(stored, " ", 3)[2]
 			var got, wanted map[string]any
 			if json.Unmarshal([]byte(body), &got) != nil || json.Unmarshal([]byte(want[key]), &wanted) != nil {
 				b.Fatalf("record %q is %s", key, stored)

@@ -7,9 +7,9 @@ import (
 
 // A store may lose writes, but every lease that it has forgotten ends within a window
 // of the loss. A hold is the span of ticks in which such a lease may still be running.
-// Nobody claims those ticks, but a generator whose own lease is unbroken.
+// Only a generator whose own lease is unbroken may claim those ticks.
 
-// skewShare is the part of a window by which clocks may differ when a store loses writes.
+// When a store loses writes, clocks may differ by a window divided by skewShare.
 const skewShare = 10
 
 // A window lengthens holds for about windowMemory after its last lease. The generators

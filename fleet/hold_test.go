@@ -3,7 +3,6 @@ package fleet_test
 import (
 	"context"
 	"errors"
-	"maps"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,57 +13,7 @@ import (
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/fleet"
 	"github.com/idmint/idmint/internal/idtest"
-	"github.com/idmint/idmint/snowflake"
 )
-
-// hold is the length of a hold with the default window.
-const hold = 11*time.Second + time.Millisecond
-
-// backUp returns a function that puts back the records as they are, and leaves the
-// store's identity alone.
-func (b *bench) backUp() (restoreSilently func()) {
-	backup := idtest.Must(b.store.List(b.Context(), "orders"))
-	return func() {
-		b.store.edit("orders", func(records map[string]string) {
-			clear(records)
-			maps.Copy(records, backup)
-		})
-	}
-}
-
-// backUpNew is backUp for a namespace in which nobody is running. The restore gives the
-// store a new identity.
-func (b *bench) backUpNew() (restore func()) {
-	_ = b.join().Close()
-	time.Sleep(time.Second)
-	putBack := b.backUp()
-	return func() { putBack(); b.store.restart(0) }
-}
-
-// joinAfter joins, and wants that to take d.
-func (b *bench) joinAfter(d time.Duration) *fleet.Generator[snowflake.ID] {
-	b.Helper()
-	start := time.Now()
-	g := b.join()
-	if took := time.Since(start); took != d {
-		b.Errorf("joining took %v, want %v", took, d)
-	}
-	return g
-}
-
-// keepsGoing wants g to make ids for d, under its worker and without a wait.
-func (b *bench) keepsGoing(g *fleet.Generator[snowflake.ID], d time.Duration) {
-	b.Helper()
-	worker := g.Health().Worker
-	for range d / (100 * time.Millisecond) {
-		time.Sleep(100 * time.Millisecond)
-		id, err := g.Next()
-		if h := g.Health(); err != nil || b.o.Layout.Split(id).Worker != worker || h.Waits != 0 {
-			b.Errorf("worker %d got %v, and is %+v; the log is %q", worker, err, h, b.log)
-			return
-		}
-	}
-}
 
 func TestARestoreDoesNoHarm(t *testing.T) {
 	inBubble(t, 1, func(b *bench) {
