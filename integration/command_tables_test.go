@@ -17,7 +17,7 @@ import (
 // shell runs a script in which idmint is the command, and returns its output and messages.
 func shell(t *testing.T, dir, script string) (string, error) {
 	cmd := exec.CommandContext(t.Context(), "bash", "-e", "-o", "pipefail", "-c", script)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(schema.Command())+":"+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(schema.Command())+":"+os.Getenv("PATH"), "IDMINT_STORE="+dir)
 	out, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
@@ -52,16 +52,27 @@ func TestCommandOnPsqlOutput(t *testing.T) {
 	wantShell(t, psql+"psql -A "+two+" | idmint convert --to int --column id", true, `^n\|id\n1\|64160500833179367$`)
 	for _, style := range []string{"", "-x", "-P border=2", "-P linestyle=unicode"} {
 		for _, rest := range []string{one + " | idmint convert --to int", two + " | idmint convert --to int --column id"} {
-			wantShell(t, psql+"psql "+style+" "+rest, false, `^idmint: [^\n]*run psql with --csv[^\n]*$`)
+			wantShell(t, psql+"psql "+style+" "+rest, false, `idmint: [^\n]*run psql with --csv[^\n]*$`)
 		}
 	}
 }
 
 func TestCommandOnMySQLOutput(t *testing.T) {
-	mysql := "mariadb --no-defaults -h127.0.0.1 -uroot -P" + strconv.Itoa(sharedServer(t, schema.MySQL).Port) +
-		` -e "SELECT '00e3f1a2b4c5d6e7' AS id, 'say \"a\tb' AS note UNION SELECT NULL, 'c'" `
+	client := "mariadb --no-defaults -h127.0.0.1 -uroot -P" + strconv.Itoa(sharedServer(t, schema.MySQL).Port)
+	mysql := client + ` -e "SELECT '00e3f1a2b4c5d6e7' AS id, 'say \"a\tb' AS note UNION SELECT NULL, 'c'" `
 	const convert = " | idmint convert --to int --column id"
 	wantShell(t, mysql+"--batch"+convert, true, `^id\tnote\n64160500833179367\tsay "a\\tb\nNULL\tc$`)
+
+	// The client does not quote, so a quote in one cell can seem to be closed in the next.
+	quotes := client + ` --batch -e "SELECT '\"Big' AS a, '12\"' AS b, 1001 AS id, 5 AS qty" | idmint convert --to hex --column id`
+	wantShell(t, quotes, false, `^idmint: [^\n]*--quotes off$`)
+	wantShell(t, quotes+" --quotes off", true, `\n"Big\t12"\t00000000000003e9\t5$`)
+
+	// A range in hex finds the rows of a binary column.
+	wantShell(t, `ids=$(idmint backfill uuidv7 --format hex 2024-01-01 2024-01-02 2024-01-03 | sed "s/.*/(x'&')/" | paste -sd,)
+		`+client+` -BNe "CREATE DATABASE ranges; USE ranges; CREATE TABLE t ($(idmint schema mysql uuidv7 --storage binary));
+		INSERT INTO t VALUES $ids; SELECT count(*) FROM t WHERE $(idmint range uuidv7 --from 2024-01-02 --to 2024-01-03 --sql id --format hex);
+		DROP DATABASE ranges"`, true, "^2$")
 	for _, style := range []string{"--table", "--vertical"} {
 		wantShell(t, mysql+style+convert, false, `^idmint: [^\n]*mysql with --batch[^\n]*$`)
 	}

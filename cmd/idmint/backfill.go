@@ -1,33 +1,65 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/input"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
+	"github.com/idmint/idmint/cmd/idmint/internal/leases"
+	"github.com/idmint/idmint/cmd/idmint/internal/records"
+	"github.com/idmint/idmint/fleet"
 )
 
 func backfillCommand(env *cli.Env) *cobra.Command {
 	var (
-		f      = filter.Filter{Into: "id", NeedsValue: true}
+		f      = records.Filter{Into: []string{"id"}, NeedsValue: true}
 		t      kinds.Target
 		worker int
+		lease  leases.Flags
 	)
+	f.IsValue = func(s string) bool {
+		_, err := env.Times.Parse(s, env.Now)
+		return err == nil
+	}
+	run := func(idAt kinds.Backfill, args []string) error {
+		f.NewConvert = func(int) records.Convert {
+			return func(dst []byte, value string) ([]byte, error) {
+				at, err := env.Times.Parse(value, env.Now)
+				if err != nil {
+					return dst, err
+				}
+				id, err := idAt(at)
+				return t.Append(dst, id), err
+			}
+		}
+		return f.Run(env, args)
+	}
 	cmd := &cobra.Command{
 		Use:   "backfill KIND [TIME…]",
 		Short: "Mint ids for old rows, from their times",
-		Long: `Mint an id for each of a list of times, which may be in any order. Without arguments,
-read one time a line from standard input. The ids of one run are distinct, so give
-all of a table's rows to a single run.
+		Long: `Mint an id for each of a list of times, which may be in any order. With --column, take
+the times from a table, and write it back with a new column named id. Every row needs a
+time, so an empty input, a blank line and a NULL are errors.
 
-With --column, read a CSV or TSV table with a header, take the times from that column,
-and write the table back with a new column named id.
+For lustid and snowflake, each run uses up a worker that was never used, so that its ids
+clash with no others of the store and namespace. With --worker, no store is asked, and
+nothing else may have used that worker for those times. The short ids of two runs can
+clash, so give all rows to one run.
 
-A Snowflake needs a --worker that nothing else has used for those times.`,
-		Example: `  idmint backfill lustid --format int --column created_at < orders.csv
-  psql -Atc 'SELECT created_at FROM orders ORDER BY old_id' | idmint backfill uuidv7
+Rows of one tick get rising ids, except for short. The 64-bit kinds take memory for each
+tick that they see.
+
+` + cli.AboutTimes + "\n\n" + records.Help + "\n\n" + leases.Help,
+		Example: `  idmint backfill uuidv7 --column created_at --date-order mdy --zone America/New_York < orders.csv
+  idmint backfill lustid --namespace orders --format int --column created_at -o new.csv < orders.csv
   idmint backfill snowflake --worker 1023 2024-01-01`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.Backfilled)),
@@ -36,29 +68,74 @@ A Snowflake needs a --worker that nothing else has used for those times.`,
 				return err
 			}
 			library := t.Kind.Library
-			if err := cli.OnlyFor(cmd, library.NeedsWorker, "snowflake", "worker"); err != nil {
+			leased, err := lease.Applies(cmd, library)
+			if err := cmp.Or(cli.OnlyFor(cmd, leases.Has(library), "lustid and snowflake", "worker"), err); err != nil {
 				return err
 			}
-			if library.NeedsWorker && !cmd.Flags().Changed("worker") {
-				return cli.Usagef("%s needs a --worker that nothing else has used for those times", t.Kind.Name)
+			if leased {
+				store, err := lease.Open(cmd, library)
+				if err != nil {
+					return err
+				}
+				defer store.Close()
+				b := &fleetBackfill{ctx: cmd.Context(), fleet: store}
+				return cmp.Or(run(b.at, args[1:]), b.close())
 			}
-			idAt, err := library.NewBackfill(worker)
+			format, err := lease.Format(cmd, library)
+			if err != nil {
+				return err
+			}
+			idAt, err := library.NewBackfill(format, worker)
 			if err != nil {
 				return cli.Usagef("%w", err)
 			}
-			f.Apply = func(dst []byte, value string) ([]byte, error) {
-				at, err := input.ParseTime(value, env.Now)
-				if err != nil {
-					return dst, err
-				}
-				id, err := idAt(at)
-				return t.Append(dst, id), err
-			}
-			return f.Run(env, args[1:])
+			return run(idAt, args[1:])
 		},
 	}
-	cmd.Flags().Var(cli.Decimal(&worker), "worker", "the Snowflake worker")
+	cmd.Flags().Var(cli.Decimal(&worker), "worker", "the worker of LUSTIDs or Snowflakes (default: take an unused one from the store)")
+	lease.Add(cmd)
 	t.AddFlags(cmd)
 	f.AddFlags(cmd)
+	env.AddTimeFlags(cmd)
 	return cmd
+}
+
+// A fleetBackfill takes its worker at the first time that it is given, so that a run which fails
+// before that uses none up.
+type fleetBackfill struct {
+	ctx   context.Context
+	fleet *leases.Fleet
+
+	idAt   kinds.Backfill
+	worker io.Closer
+}
+
+func (b *fleetBackfill) at(t time.Time) (kinds.Value, error) {
+	if b.idAt == nil {
+		idAt, worker, err := openBackfill(b.ctx, b.fleet)
+		if errors.Is(err, fleet.ErrNoWorker) {
+			err = fmt.Errorf("%w\nTo name a worker yourself, give --worker", err)
+		}
+		if err != nil {
+			return kinds.Value{}, records.Fatal{Err: err}
+		}
+		b.idAt, b.worker = idAt, worker
+	}
+	return b.idAt(t)
+}
+
+func (b *fleetBackfill) close() error {
+	if b.worker == nil {
+		return nil
+	}
+	return b.worker.Close()
+}
+
+func openBackfill(ctx context.Context, f *leases.Fleet) (kinds.Backfill, io.Closer, error) {
+	if f.Kind == catalog.LUSTID {
+		b, err := fleet.BackfillLUSTID(ctx, f.Records, f.Namespace, f.Options)
+		return kinds.IntegerBackfill(b.At), b, err
+	}
+	b, err := fleet.BackfillSnowflake(ctx, f.Records, f.Namespace, f.Options)
+	return kinds.IntegerBackfill(b.At), b, err
 }

@@ -1,83 +1,85 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/finder"
-	"github.com/idmint/idmint/cmd/idmint/internal/input"
-	"github.com/idmint/idmint/cmd/idmint/internal/reading"
-	"github.com/idmint/idmint/cmd/idmint/internal/view"
-	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
+	"github.com/idmint/idmint/cmd/idmint/internal/recognise"
+	"github.com/idmint/idmint/cmd/idmint/internal/records"
 )
-
-// maxTextLine is the size in bytes of the longest line that is searched, without its end.
-const maxTextLine = 1 << 20
 
 // A search is one run of find.
 type search struct {
-	env          *cli.Env
-	finder       *finder.Finder
-	only, asJSON bool
-	colour       bool
-	span         *timeSpan // nil for all ids
+	env                  *cli.Env
+	finder               *recognise.Finder
+	only, asJSON, asText bool
+	colour               bool
+	span                 *timeSpan // nil for all ids
 
-	line int
-	out  []byte
+	found int
+	out   []byte
 }
 
 func findCommand(env *cli.Env) *cobra.Command {
 	var (
 		s            = search{env: env}
-		flags        reading.Several
+		layout       kinds.LayoutFlags
+		names        []string
 		since, until string
 	)
 	cmd := &cobra.Command{
-		Use:   "find [TEXT…]",
+		Use:   "find [FILE… | TEXT…]",
 		Short: "Find ids in logs, links and other text",
-		Long: `Copy text, and add the kind and time after each id in it. Without arguments, read
-standard input.
+		Long: `Copy text, and add the kind and time after each id in it. An argument that names a file
+is read, and any other is searched as text. Without arguments, read standard input. Lines
+may be of any length. A compressed file is refused, so pipe it through zcat.
 
-UUIDs, typed ids, TypeIDs, ULIDs, KSUIDs, xids and ObjectIDs are found anywhere. A LUSTID
-or a Base62 id looks like other text, so it must follow a key such as id or user_id, be
-part of a path, or stand alone on its line. An integer is found in a link to Twitter or
-Discord.
+A UUID with dashes and a TypeID are found anywhere. So are typed ids, ULIDs, KSUIDs, xids,
+ObjectIDs and UUIDv7s without dashes, if their time is plausible. A LUSTID or a Base62 id
+looks like other text, so it must also follow a key such as id or userId, be part of a path,
+or stand alone on its line. A UUIDv4 without dashes needs such a key. An integer is found in
+a link to Twitter or Discord. Masked ids look random, and are not found.
 
-With --as, only the named kinds are found. They then need no key, and a 64-bit kind is
-found as an integer too.`,
-		Example: `  kubectl logs orders | idmint find
+A key such as span_id, commit or ts rules out ObjectIDs and the forms that need a hint.
+trace_id is no hint, because many tracers put random hex there. With --as, only the named
+kinds are found. They then need no hint, and a 64-bit kind is found as an integer too.
+
+With --json, each id gives an object with its file (if any), line, column, id, kind, time
+and the readings of inspect. Lines and columns count from 1, and a column counts characters.
+
+` + cli.AboutTimes,
+		Example: `  kubectl logs -f orders | idmint find
   idmint find 'https://x.com/someone/status/1541815603606036480'
-  idmint find --as lustid --since -2h < app.log
-  idmint find --only < dump.json | sort -u`,
+  idmint find --as lustid --since -2h app.log worker.log
+  idmint find --only dump.json | sort -u`,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			table, named, err := flags.Resolve(cmd)
+			table, named, err := layout.ResolveAll(cmd, names)
 			if err != nil {
 				return err
 			}
 			if s.span, err = parseSpan(env, cmd, since, until); err != nil {
 				return err
 			}
-			s.finder, s.colour = finder.New(table, named, time.Now), env.Out.Colour()
+			s.finder, s.colour = recognise.NewFinder(table, named, time.Now), env.Out.Colour()
 			if len(args) == 0 {
-				return s.read(env.Out.FlushBeforeReads(env.In))
+				return s.read(env.In, "", true)
 			}
 			for _, arg := range args {
-				if err := s.read(strings.NewReader(arg + "\n")); err != nil {
-					return err
-				}
-				if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
-					env.Out.Warn(codec.Quote(arg) + " was searched as text; to search that file, put < before its name")
+				if err := s.argument(arg, len(args) == 1); env.Out.Flush() != nil {
+					break // which the end of the run reports
+				} else if err != nil {
+					env.ReportBad(fmt.Errorf("%s: %w", arg, err))
 				}
 			}
 			return nil
@@ -85,84 +87,100 @@ found as an integer too.`,
 	}
 	cmd.Flags().BoolVar(&s.only, "only", false, "write only the ids, one a line")
 	cmd.Flags().BoolVar(&s.asJSON, "json", false, "write one JSON object for each id")
+	cmd.Flags().BoolVar(&s.asText, "text", false, "search the arguments as text, even if they name files")
 	cmd.Flags().StringVar(&since, "since", "", "keep the lines with an id from this `time` or later")
 	cmd.Flags().StringVar(&until, "until", "", "keep the lines with an id from this `time` or earlier")
+	cmd.Flags().StringSliceVar(&names, "as", nil, "look for these `kinds` alone, with commas between them")
+	cli.CompleteFlag(cmd, "as", kinds.Names(nil))
 	cmd.MarkFlagsMutuallyExclusive("only", "json")
-	flags.AddFlags(cmd)
+	layout.AddFlags(cmd)
+	env.AddTimeFlags(cmd)
 	return cmd
 }
 
-func (s *search) copiesLines() bool { return !s.only && !s.asJSON }
+// fileName matches one word, or what ends in an extension.
+var fileName = regexp.MustCompile(`^\S+$|\.\w{1,5}$`)
 
-func (s *search) read(r io.Reader) error {
-	in := bufio.NewReaderSize(input.Decode(r), maxTextLine+len("\r\n"))
-	for inLongLine := false; ; {
-		piece, err := in.ReadSlice('\n')
-		unfinished := errors.Is(err, bufio.ErrBufferFull)
-		if !inLongLine && len(piece) > 0 {
-			s.line++
-			if inLongLine = unfinished; inLongLine {
-				s.env.Out.Warn(fmt.Sprintf("line %d is over 1 MB long, and was not searched", s.line))
-			}
+// argument searches the file that arg names, or else arg itself.
+func (s *search) argument(arg string, alone bool) error {
+	if _, err := os.Lstat(arg); s.asText || err != nil {
+		before := s.found
+		failure := s.read(strings.NewReader(arg+"\n"), "", false)
+		if !s.asText && s.found == before && fileName.MatchString(arg) && !strings.Contains(arg, "://") {
+			return fmt.Errorf("%w; if it is text to search, give --text", cli.Cause(err))
 		}
-		s.out = s.out[:0]
-		if !inLongLine {
-			s.search(string(piece))
-		} else if s.copiesLines() {
-			s.out = append(s.out, piece...)
-		}
-		if _, failure := s.env.Out.Write(s.out); failure != nil {
-			return failure
-		}
-		if inLongLine = unfinished; errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil && !unfinished {
-			return err
-		}
+		return failure
 	}
+	file, err := os.Open(arg)
+	if err != nil {
+		return cli.Cause(err)
+	}
+	defer file.Close()
+	return s.read(file, arg, alone)
 }
 
-// search puts the output for a line in s.out.
-func (s *search) search(line string) {
-	matches := s.finder.Find(line)
-	if s.copiesLines() {
-		if s.span == nil || slices.ContainsFunc(matches, s.span.has) {
-			s.annotate(line, matches)
-		}
-		return
+// read searches an input. If that is the only one, its copy has the same encoding.
+func (s *search) read(r io.Reader, file string, alone bool) error {
+	text, out := records.NewText(s.env.Out.FlushBeforeReads(r)), io.Writer(s.env.Out)
+	copies := !s.only && !s.asJSON
+	if copies && alone && !s.env.Out.Terminal() {
+		out = text.Writer(out)
 	}
-	counted, column := 0, 1
-	for _, m := range matches {
-		switch id := line[m.Start:m.End]; {
+	return s.finder.Scan(text, func(p *recognise.Piece) error {
+		s.found, s.out = s.found+len(p.Matches), s.out[:0]
+		switch {
+		case !copies:
+			s.list(p, file)
+		case s.span != nil && !p.Whole:
+			return fmt.Errorf("line %d is over %d MB long, which is the limit for --since and --until; give --only or --json too",
+				p.Line, recognise.MaxPiece>>20)
+		case s.span == nil || slices.ContainsFunc(p.Matches, s.span.has):
+			s.annotate(p.Text, p.Matches)
+		}
+		_, err := out.Write(s.out)
+		return err
+	})
+}
+
+// list puts a line for each id in s.out.
+func (s *search) list(p *recognise.Piece, file string) {
+	var columns []int
+	if s.asJSON {
+		columns = p.Columns()
+	}
+	for i, m := range p.Matches {
+		switch id := p.Text[m.Start:m.End]; {
 		case s.span != nil && !s.span.has(m):
 		case s.only:
 			s.out = append(append(s.out, id...), '\n')
 		default:
-			counted, column = m.Start, column+utf8.RuneCountInString(strings.TrimPrefix(line[counted:m.Start], "\ufeff"))
-			s.out = append(appendMatch(s.out, s.line, column, id, m.Readings), '\n')
+			s.out = append(appendMatch(s.out, file, p.Line, columns[i], id, m.Readings), '\n')
 		}
 	}
 }
 
-func (s *search) annotate(line string, matches []finder.Match) {
+func (s *search) annotate(line string, matches []recognise.Match) {
 	on, off := " ", ""
 	if s.colour {
-		on, off = " "+view.Cyan, view.Plain
+		on, off = " "+recognise.Cyan, recognise.Plain
 	}
 	copied := 0
 	for _, m := range matches {
 		s.out = append(append(s.out, line[copied:m.End]...), on...)
-		s.out, copied = append(view.AppendNote(s.out, m.Readings), off...), m.End
+		s.out, copied = append(recognise.AppendNote(s.out, m.Readings), off...), m.End
 	}
 	s.out = append(s.out, line[copied:]...)
 }
 
-func appendMatch(b []byte, line, column int, id string, readings []reading.Reading) []byte {
-	o := view.NewObject(b)
+func appendMatch(b []byte, file string, line, column int, id string, readings []recognise.Reading) []byte {
+	o := recognise.NewObject(b)
+	if file != "" {
+		o.String("file", file)
+	}
 	o.Int("line", line)
 	o.Int("column", column)
 	o.String("id", id)
-	kind, at, _ := view.Summary(readings)
+	kind, at, _ := recognise.Summary(readings)
 	if o.String("kind", kind); at != "" {
 		o.String("time", at)
 	}
@@ -193,8 +211,8 @@ func parseSpan(env *cli.Env, cmd *cobra.Command, since, until string) (*timeSpan
 }
 
 // has reports whether the tick of one of the id's readings overlaps the span.
-func (s *timeSpan) has(m finder.Match) bool {
-	return slices.ContainsFunc(m.Readings, func(r reading.Reading) bool {
+func (s *timeSpan) has(m recognise.Match) bool {
+	return slices.ContainsFunc(m.Readings, func(r recognise.Reading) bool {
 		start, ok := r.Time()
 		end := start
 		if grid := r.Kind.Grid; grid != nil {

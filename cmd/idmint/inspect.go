@@ -6,87 +6,101 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/reading"
-	"github.com/idmint/idmint/cmd/idmint/internal/view"
+	"github.com/idmint/idmint/cmd/idmint/internal/recognise"
+	"github.com/idmint/idmint/cmd/idmint/internal/records"
 )
 
 func inspectCommand(env *cli.Env) *cobra.Command {
 	var (
-		f      filter.Filter
-		flags  reading.Flags
+		reader recognise.Reader
+		f      = records.Filter{IsValue: reader.IsID}
 		asJSON bool
 	)
 	cmd := &cobra.Command{
 		Use:   "inspect [ID…]",
 		Short: "Say what an id is",
-		Long: `Show an id's kind, time, fields and integer. Without arguments, read standard input.
-If an id fits several kinds, each reading is shown, and those with a plausible time
-come first.
+		Long: `Show an id's kind, time, fields and integer. If an id fits several kinds, each reading
+is shown, and those with a plausible time come first. A time is plausible if it is in 1990
+or later, after its format's first day, and at most a day ahead. A key as small as a serial
+has no time.
 
 Besides idmint's own kinds, inspect knows every UUID version, typeid, ulid, ksuid,
 xid, objectid and tsid. It also tries an integer as a twitter, discord, instagram,
 mastodon and sonyflake id.
 
-With --column, read a CSV or TSV table with a header, and write it back with two more
-columns: the kind and the time of each id.`,
+With --json, each value gives an object with its input and readings, and an error if it is
+bad. A reading has kind, time (if any, up to the year 9999), plausible, from, its fields, int,
+text and, for 128 bits, uuid. Fields of up to 32 bits are numbers, and the rest are strings.
+
+A table is written back with two more columns for each --column: the kind and the time.
+With --json, each row gives an object instead, with its cells in row.
+
+` + records.Help,
 		Example: `  idmint inspect 0d6salhsREG
   idmint inspect --as discord 175928847299117063
   idmint inspect --json < ids.txt
   idmint inspect --as lustid --column id < orders.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := flags.Resolve(cmd)
-			if err != nil {
+			if err := reader.Resolve(cmd); err != nil {
 				return err
 			}
-			if asJSON {
-				inspectAsJSON(&f, r)
-			} else {
-				inspectAsReport(&f, r, view.NewReport(env.Out))
+			switch {
+			case asJSON && f.Columns() > 1:
+				return cli.Usagef("--json takes one --column")
+			case asJSON:
+				inspectAsJSON(&f, &reader)
+			case f.Columns() > 0:
+				inspectAsCells(&f, &reader)
+			default:
+				inspectAsReport(&f, &reader, recognise.NewReport(env.Out))
 			}
 			return f.Run(env, args)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write one JSON object for each id")
-	flags.AddFlags(cmd)
+	reader.AddFlags(cmd)
 	f.AddFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("json", "into")
 	return cmd
 }
 
-// Each of these reads the clock for every id, because the input may be a log that is
-// still being written.
-
-func inspectAsReport(f *filter.Filter, r *reading.Reader, report *view.Report) {
-	f.Apply = func(dst []byte, value string) ([]byte, error) {
-		now := time.Now()
-		readings, err := r.Ranked(value, now)
-		if err != nil {
-			return dst, err
+// inspectWith makes f show the readings of each value.
+func inspectWith(f *records.Filter, r *recognise.Reader, show func([]byte, string, []recognise.Reading, time.Time) ([]byte, error)) {
+	f.NewConvert = func(int) records.Convert {
+		return func(dst []byte, value string) ([]byte, error) {
+			now := time.Now() // the input may be a log that is still being written
+			readings, err := r.Ranked(value, now)
+			if err != nil {
+				return dst, err
+			}
+			return show(dst, value, readings, now)
 		}
-		return report.Append(dst, value, readings, now), nil
-	}
-	f.Instead = func(string, error) []byte { return nil }
-	f.Suffixes = []string{"_kind", "_time"}
-	f.Describe = func(value string) ([]string, error) {
-		now := time.Now()
-		readings, err := r.Ranked(value, now)
-		if err != nil {
-			return nil, err
-		}
-		readings = reading.Likeliest(readings, now)
-		kind, at, agreed := view.Summary(readings)
-		if !agreed {
-			return nil, reading.Ambiguous(value, readings)
-		}
-		return []string{kind, at}, nil
 	}
 }
 
-func inspectAsJSON(f *filter.Filter, r *reading.Reader) {
+func inspectAsReport(f *records.Filter, r *recognise.Reader, report *recognise.Report) {
+	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
+		return report.Append(dst, value, readings, now), nil
+	})
+	f.Instead = func(string, error) []byte { return nil }
+}
+
+func inspectAsCells(f *records.Filter, r *recognise.Reader) {
+	f.Suffixes = []string{"_kind", "_time"}
+	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
+		readings = recognise.Likeliest(readings, now)
+		kind, at, agreed := recognise.Summary(readings)
+		if !agreed {
+			return dst, recognise.Ambiguous(value, readings)
+		}
+		return append(dst, kind+"\n"+at...), nil
+	})
+}
+
+func inspectAsJSON(f *records.Filter, r *recognise.Reader) {
 	var names, cells []string // of the current row, if the input is a table
-	object := func(dst []byte, value string, readings []reading.Reading, now time.Time, err error) []byte {
-		o := view.NewObject(dst)
+	object := func(dst []byte, value string, readings []recognise.Reading, now time.Time, err error) []byte {
+		o := recognise.NewObject(dst)
 		o.String("input", value)
 		o.Readings(readings, now)
 		if err != nil {
@@ -98,11 +112,9 @@ func inspectAsJSON(f *filter.Filter, r *reading.Reader) {
 		return o.End()
 	}
 	f.SeeRow = func(rowNames, rowCells []string) { names, cells = rowNames, rowCells }
-	f.Apply = func(dst []byte, value string) ([]byte, error) {
-		now := time.Now()
-		readings, err := r.Ranked(value, now)
-		return object(dst, value, readings, now, nil), err
-	}
+	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
+		return object(dst, value, readings, now, nil), nil
+	})
 	f.Instead = func(value string, err error) []byte {
 		if err == nil && cells == nil {
 			return nil

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,9 +30,13 @@ func main() {
 func run(env *cli.Env, args []string) (status int) {
 	understood := false // whether the command line was
 	root := rootCommand(env)
-	for _, cmd := range root.Commands() {
-		beforeEachRun(cmd, func() { understood = true })
-	}
+	output := root.PersistentFlags().StringP("output", "o", "", "write to this `file`, and only if the run succeeds")
+	beforeEachRun(root, func() error {
+		if understood = true; root.Flag("output").Changed {
+			return env.Out.HoldFor(*output)
+		}
+		return nil
+	})
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if errors.Is(err, cli.ErrInterrupted) {
@@ -40,9 +45,11 @@ func run(env *cli.Env, args []string) (status int) {
 	if closing := env.Out.Close(); err == nil {
 		understood, err = true, closing
 	}
+	failed := env.Failed()
+	err = cmp.Or(err, env.Out.Finish(err == nil && !failed))
 	switch {
 	case err == nil, cli.IsClosedPipe(err):
-		if env.Failed() {
+		if failed {
 			return exitFailure
 		}
 		return 0
@@ -56,10 +63,12 @@ func run(env *cli.Env, args []string) (status int) {
 
 // beforeEachRun makes cmd and its subcommands call f once their flags have been checked.
 // Cobra's own hooks run before it checks the required ones.
-func beforeEachRun(cmd *cobra.Command, f func()) {
+func beforeEachRun(cmd *cobra.Command, f func() error) {
 	if runE := cmd.RunE; runE != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			f()
+			if err := f(); err != nil {
+				return err
+			}
 			return runE(cmd, args)
 		}
 	}

@@ -1,50 +1,46 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/filter"
-	"github.com/idmint/idmint/cmd/idmint/internal/masks"
-	"github.com/idmint/idmint/cmd/idmint/internal/reading"
+	"github.com/idmint/idmint/cmd/idmint/internal/recognise"
+	"github.com/idmint/idmint/cmd/idmint/internal/records"
 )
 
 func maskCommand(env *cli.Env) *cobra.Command {
 	var (
-		f       filter.Filter
-		readers reading.Flags
-		m       masks.Masker
+		reader recognise.Reader
+		f      = records.Filter{IsValue: reader.IsID, Secret: true}
+		flags  maskFlags
 	)
+	f.NewConvert = func(n int) records.Convert {
+		return (&recognise.Stream{Reader: &reader, Now: env.Now, Answer: flags.masker(n).hide, ByBits: true}).Append
+	}
 	cmd := &cobra.Command{
 		Use:   "mask [--label LABEL | --prefix PREFIX] [ID…]",
 		Short: "Hide the time and order of ids",
-		Long: `Write the masked form of 64-bit ids and UUIDs. Without arguments, read standard input.
+		Long: `Write the masked form of 64-bit ids and UUIDs.
 
 The label names the entity, so that one entity's text does not open as another's id.
 With --prefix, the prefix is the label, and is written before the masked id. A typed
-id such as usr_19Dk3Vz7Hqa needs neither flag, and keeps its prefix.
+id such as usr_19Dk3Vz7Hqa needs neither flag, and keeps its prefix. A title above a
+table's header is left out if it has a digit, since that could be a key.
 
-` + filter.AboutTables + "\n\n" + masks.AboutKeys,
+` + aboutKeys + "\n\n" + aboutForms + "\n\n" + aboutResults,
 		Example: `  idmint mask --label user --key-file mask.key 00e3f1a2b4c5d6e7
-  idmint mask --prefix usr --column user_id < orders.csv`,
+  idmint mask --column id --prefix ord --column user_id --prefix usr -o public.csv < orders.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := readers.Resolve(cmd)
-			if err != nil {
+			if err := cmp.Or(reader.Resolve(cmd), flags.resolve(f.Columns())); err != nil {
 				return err
-			}
-			if err := m.Resolve(cmd); err != nil {
-				return err
-			}
-			stream := &reading.Stream{Reader: r, Now: env.Now}
-			f.Apply = func(dst []byte, value string) ([]byte, error) {
-				text, err := stream.Answer(value, m.Hide)
-				return append(dst, text...), err
 			}
 			return f.Run(env, args)
 		},
 	}
-	m.AddFlags(cmd)
-	readers.AddFlags(cmd)
+	flags.add(env, cmd)
+	reader.AddFlags(cmd)
 	f.AddFlags(cmd)
 	return cmd
 }

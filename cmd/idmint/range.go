@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -21,12 +22,19 @@ func rangeCommand(env *cli.Env) *cobra.Command {
 		Short: "Write the lowest and highest id for a span of time",
 		Long: `Write the lowest and the highest id for a span of time. KIND is any kind that starts
 with its time, such as lustid, uuidv7, ulid or objectid. The span includes every id
-from the ticks of both ends. A date without a time means its first instant, in UTC.
+from the ticks of both ends. A date without a time means its first instant.
 
-With --sql, a 64-bit id is written as an integer, a UUID with dashes, and any other
-kind as its text. --format changes that.`,
+No range takes in the keys of a serial column, which have no time. So a span must not start
+before its format does, and the lowest id is never as small as a serial.
+
+With --sql, a 64-bit id is written as an integer within a BIGINT, a UUID with dashes, and any
+other kind as its text. --format changes that, and --format hex gives the literals for a
+binary column in MySQL, MariaDB or SQLite. A column's name that needs quotes must have them.
+
+` + cli.AboutTimes,
 		Example: `  idmint range lustid --from -2h --sql id
   idmint range uuidv7 --from 2026-03-28 --to 2026-03-29
+  idmint range uuidv7 --from -1d --sql id --format hex
   idmint range objectid --from -7d`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.TimeOrdered)),
@@ -50,6 +58,7 @@ kind as its text. --format changes that.`,
 	cmd.Flags().StringVar(&column, "sql", "", "write a BETWEEN clause for this `column`")
 	cli.Require(cmd, "from")
 	t.AddFlags(cmd)
+	env.AddTimeFlags(cmd)
 	return cmd
 }
 
@@ -63,10 +72,10 @@ func span(env *cli.Env, t *kinds.Target, from, to string) (start, end time.Time,
 	case err != nil:
 	case end.Before(start):
 		err = cli.Usagef("--from, %s, is after --to, %s", start.Format(time.RFC3339Nano), end.Format(time.RFC3339Nano))
-	case end.Before(f.Epoch):
-		err = f.TimeError(end)
-	case !start.Before(f.End()):
-		err = f.TimeError(start)
+	case start.Before(f.Epoch), !start.Before(f.End()):
+		err = fmt.Errorf("--from: %w", f.TimeError(start))
+	case (kinds.ID{Kind: t.Kind, Value: t.Kind.MaxAt(end)}).IsSerial():
+		err = fmt.Errorf("--to: up to %s, a %s is as small as the key of a serial column, and so has no time", end.Format(time.RFC3339Nano), f.Name)
 	}
 	return start, end, err
 }
@@ -75,15 +84,13 @@ func printBetween(env *cli.Env, t *kinds.Target, column string, start, end time.
 	if err := cli.CheckColumn("sql", column); err != nil {
 		return err
 	}
-	if t.Form == "" && t.Prefix == "" {
-		if t.Kind.Size == 8 {
-			t.Form = kinds.Int
-		} else if t.Kind.IsUUID() {
-			t.Form = kinds.UUID
-		}
+	if t.Form == "" && t.Prefix == "" && t.Kind.Size == 8 {
+		t.Form = kinds.Int
 	}
 	literal := func(id kinds.Value) string {
-		if t.Form != kinds.Int {
+		if t.Form == kinds.Hex {
+			return "x'" + string(t.Append(nil, id)) + "'"
+		} else if t.Form != kinds.Int {
 			return "'" + string(t.Append(nil, id)) + "'"
 		}
 		if t.Kind.Size == 8 { // a Short from after 2089 is in no BIGINT

@@ -6,57 +6,61 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/filter"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
-	"github.com/idmint/idmint/cmd/idmint/internal/masks"
+	"github.com/idmint/idmint/cmd/idmint/internal/recognise"
+	"github.com/idmint/idmint/cmd/idmint/internal/records"
 )
 
 func unmaskCommand(env *cli.Env) *cobra.Command {
 	var (
-		f  filter.Filter
-		m  masks.Masker
-		as string
+		f     = records.Filter{IsValue: recognise.LooksMasked}
+		flags maskFlags
+		as    string
+		kind  *kinds.Kind
 	)
+	f.NewConvert = func(n int) records.Convert {
+		m := flags.masker(n)
+		return func(dst []byte, value string) ([]byte, error) {
+			id, err := m.reveal(value)
+			switch {
+			case err != nil:
+				return dst, err
+			case kind != nil:
+				return appendTextAs(dst, kind, id)
+			case id.Kind.IsUUID():
+				return id.Append(dst, kinds.UUID), nil
+			}
+			return id.Append(dst, kinds.Int), nil
+		}
+	}
 	cmd := &cobra.Command{
 		Use:   "unmask [--label LABEL | --prefix PREFIX] [TEXT…]",
 		Short: "Reveal masked ids",
-		Long: `Reveal masked ids. Without arguments, read standard input.
+		Long: `Reveal masked ids.
 
 The result is what a database holds: an integer, or a UUID with dashes. A masked id
 does not tell its kind, so name one with --as to get that kind's text. Text with a
 prefix needs no --label, because the prefix is its label.
 
-` + filter.AboutTables + "\n\n" + masks.AboutKeys,
+` + aboutKeys + "\n\n" + aboutResults,
 		Example: `  idmint unmask --label user --key-file mask.key --as lustid H7y5jjjeubH9GklF8VZQXE
   idmint unmask user_H7y5jjjeubH9GklF8VZQXE`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var kind *kinds.Kind
 			if as != "" {
-				if kind, err = kinds.Lookup(kinds.Default(), as, masks.Maskable); err != nil {
+				if kind, err = kinds.Lookup(kinds.Default(), as, kinds.Maskable); err != nil {
 					return err
 				}
 			}
-			if err := m.Resolve(cmd); err != nil {
+			if err := flags.resolve(f.Columns()); err != nil {
 				return err
-			}
-			f.Apply = func(dst []byte, value string) ([]byte, error) {
-				id, err := m.Reveal(value)
-				switch {
-				case err != nil:
-					return dst, err
-				case kind != nil:
-					return appendTextAs(dst, kind, id)
-				case id.Kind.IsUUID():
-					return id.Append(dst, kinds.UUID), nil
-				}
-				return id.Append(dst, kinds.Int), nil
 			}
 			return f.Run(env, args)
 		},
 	}
-	m.AddFlags(cmd)
+	flags.add(env, cmd)
 	cmd.Flags().StringVar(&as, "as", "", "write the text of this `kind`")
-	cli.CompleteFlag(cmd, "as", kinds.Names(masks.Maskable))
+	cli.CompleteFlag(cmd, "as", kinds.Names(kinds.Maskable))
+	cli.Once(cmd, "as")
 	f.AddFlags(cmd)
 	return cmd
 }

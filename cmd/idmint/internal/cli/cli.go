@@ -3,12 +3,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
-	"github.com/idmint/idmint/cmd/idmint/internal/input"
+	"github.com/idmint/idmint/cmd/idmint/internal/times"
 )
 
 // An Env is what one run of the command reads and writes.
@@ -17,26 +18,36 @@ type Env struct {
 	Out *Output
 	Now time.Time // fixed, so that "now" and "-2h" mean the same on every line
 
-	failed bool
+	Times times.Parser
+
+	bad int
 }
+
+// maxReports is the number of bad values that are reported one by one.
+const maxReports = 100
 
 // ReportBad reports err and lets the run go on. The exit status will be 1.
 func (e *Env) ReportBad(err error) {
-	e.failed = true
-	e.Out.Warn(err.Error())
-}
-
-// Failed reports whether ReportBad was called.
-func (e *Env) Failed() bool { return e.failed }
-
-// TimeFlag parses s, the value of the named flag, as a time.
-func (e *Env) TimeFlag(name, s string) (time.Time, error) {
-	t, err := input.ParseTime(input.Clean(s), e.Now)
-	if err != nil {
-		return t, Usagef("--%s: %w", name, err)
+	if e.bad++; e.bad <= maxReports {
+		e.Out.Warn(err.Error())
+	} else if e.bad == maxReports+1 {
+		e.Out.Warn(fmt.Sprintf("after %d errors, the rest are only counted", maxReports))
 	}
-	return t, nil
 }
+
+// Fail makes the exit status 1, with no message.
+func (e *Env) Fail() { e.bad = max(e.bad, 1) }
+
+// Failed ends the reports, and says whether the run has failed.
+func (e *Env) Failed() bool {
+	if e.bad > maxReports {
+		e.Out.Warn(fmt.Sprintf("%d errors in all", e.bad))
+	}
+	return e.bad > 0
+}
+
+// Cause returns the error of an operation on a file, without the file's name.
+func Cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
 
 // ErrInterrupted ends a run with exit status 130, and no message.
 var ErrInterrupted = errors.New("interrupted")

@@ -85,6 +85,26 @@ func OnlyFor(cmd *cobra.Command, applies bool, where string, names ...string) er
 	return nil
 }
 
+// Once refuses a second use of the named flags, which would silently replace the first.
+func Once(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := cmd.Flag(name)
+		flag.Value = once{flag.Value, flag}
+	}
+}
+
+type once struct {
+	pflag.Value
+	flag *pflag.Flag
+}
+
+func (o once) Set(s string) error {
+	if o.flag.Changed {
+		return errors.New("the flag applies to the whole run, so give it once")
+	}
+	return o.Value.Set(s)
+}
+
 // Decimal returns an integer flag that stores to value. Package pflag's would read 010
 // as octal, and so give a host named web-010 the worker of web-8.
 func Decimal[T int | int64](value *T) pflag.Value { return decimal[T]{value} }

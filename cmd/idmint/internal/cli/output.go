@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -18,14 +20,18 @@ import (
 // An Output is buffered data on stdout, and messages on stderr. Its first write error
 // sticks.
 type Output struct {
+	// Hidden, if set, matches what messages must not show.
+	Hidden *regexp.Regexp
+
 	stdout, stderr *os.File
+	held           *heldFile
 
 	buf   []byte
 	limit int
 	err   error
 
 	progress  bool // whether a long run shows its progress
-	lines     int64
+	lines     int
 	shownAt   time.Time
 	onDisplay bool
 }
@@ -66,7 +72,6 @@ func (o *Output) Line(p []byte) error {
 		return err
 	}
 	o.buf = append(append(o.buf, p...), '\n')
-	o.lines++
 	return nil
 }
 
@@ -84,6 +89,9 @@ func (o *Output) makeRoom(n int) error {
 func (o *Output) Flush() error {
 	if o.err == nil && len(o.buf) > 0 {
 		_, o.err = o.stdout.Write(o.buf)
+		if o.progress {
+			o.lines += bytes.Count(o.buf, []byte{'\n'})
+		}
 		o.buf = o.buf[:0]
 	}
 	if o.progress && time.Since(o.shownAt) > 200*time.Millisecond {
@@ -111,6 +119,9 @@ func (o *Output) clearProgress() {
 func (o *Output) Warn(message string) {
 	_ = o.Flush() // the error sticks
 	o.clearProgress()
+	if o.Hidden != nil {
+		message = o.Hidden.ReplaceAllString(message, "[hidden]")
+	}
 	_, _ = fmt.Fprintf(o.stderr, "idmint: %s\n", Printable(message))
 }
 

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"strconv"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/prefixed"
-	"github.com/idmint/idmint/uuid"
 )
 
 // A Form is a way to write an id.
@@ -26,6 +26,9 @@ const (
 	Prefixed Form = "typed"
 )
 
+// Forms returns the forms that ids are both read and written in.
+func Forms() []Form { return []Form{Text, Int, Hex, Base62, UUID} }
+
 // Has reports whether the kind's ids can be written in a form.
 func (k *Kind) Has(form Form) bool {
 	return (form != Base62 || k.Size == 8) && (form != UUID || k.Size == 16)
@@ -40,22 +43,15 @@ func (id ID) Append(b []byte, form Form) []byte {
 		}
 		return id.bigInt().Append(b, 10)
 	case Hex:
-		return numeral{hexDigits, 2 * id.Kind.Size, 0}.append(b, id.Value)
+		all := id.bytes()
+		return hex.AppendEncode(b, all[maxSize-id.Kind.Size:])
 	case Base62:
 		return codec.AppendBase62(b, id.low)
 	case UUID:
-		return codec.Must(uuid.UUID(id.UUID()).AppendText(b))
+		return codec.Must(id.UUID().AppendText(b))
 	default:
 		return id.Kind.appendText(b, id.Value)
 	}
-}
-
-// As returns the id in a form, or an error if its kind does not have that form.
-func (id ID) As(form Form) (string, error) {
-	if !id.Kind.Has(form) {
-		return "", fmt.Errorf("a %s has %d bits, and no %s form", id.Kind.Name, 8*id.Kind.Size, form)
-	}
-	return string(id.Append(nil, form)), nil
 }
 
 // WithPrefix returns the id as a typed id.
@@ -84,7 +80,7 @@ func (k *Kind) Parse(form Form, s string) (ID, error) {
 // shows s.
 func (k *Kind) Check(s string, v Value) (ID, error) {
 	id := ID{k, v}
-	if top := k.Fields[0]; top.fixed && v.bitLen() > 8*k.Size-top.Bits {
+	if top := &k.Fields[0]; top.fixed && v.bitLen() > 8*k.Size-top.Bits {
 		return id, tooLarge(k.Name, s, 8*k.Size-top.Bits)
 	}
 	if k.refine != nil {
@@ -125,12 +121,10 @@ func (k *Kind) parseValue(form Form, s string) (Value, error) {
 // CutHexMark returns s without the mark that MySQL, psql or PostgreSQL's COPY puts
 // before bytes in hex, and whether s had one.
 func CutHexMark(s string) (digits string, found bool) {
-	for _, mark := range []string{"0x", `\x`, `\\x`} {
-		if digits, found = strings.CutPrefix(s, mark); found {
-			break
-		}
+	if i := strings.IndexByte(s[:min(len(s), 3)], 'x'); i > 0 && (s[:i] == "0" || s[:i] == `\` || s[:i] == `\\`) {
+		return s[i+1:], true
 	}
-	return digits, found
+	return s, false
 }
 
 // IsDecimal reports whether s is one or more decimal digits.

@@ -1,5 +1,6 @@
-// Package kinds describes every format of id that the command knows. [Table] is the
-// only list of them, so a kind that is added there reaches every subcommand.
+// Package kinds describes every format of id that the command knows, and holds the flags that
+// choose among them. [Table] is the only list of them, so a kind that is added there reaches
+// every subcommand.
 package kinds
 
 import (
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/idmint/idmint/internal/format"
+	"github.com/idmint/idmint/snowflake"
 )
 
 // A Kind is a format of id.
@@ -45,6 +47,11 @@ type Kind struct {
 	parse      func(s string) (Value, error)
 	appendText func([]byte, Value) []byte
 	time       func(Value) (time.Time, bool)
+
+	layout snowflake.Layout // if Decimal is set
+
+	// firstDated is the lowest id of a 64-bit kind that is too large for the key of a serial column.
+	firstDated uint64
 
 	// boundFields, if set, stands in for Fields in MinAt and MaxAt.
 	boundFields []Field
@@ -95,21 +102,21 @@ func (f Field) always(value uint64) Field {
 	return f
 }
 
-// MinAt returns the lowest id of t's tick. The kind must have a Grid. Before the epoch
-// MinAt returns the kind's lowest id, and after the last tick its highest.
-func (k *Kind) MinAt(t time.Time) Value { return k.bound(t, 0) }
+// MinAt returns the lowest id of t's tick, but none as small as a serial. The kind must have a
+// Grid, and t must not be before its epoch.
+func (k *Kind) MinAt(t time.Time) Value {
+	v := k.bound(t, 0)
+	v.low = max(v.low, k.firstDated)
+	return v
+}
 
-// MaxAt returns the highest id of t's tick, and is otherwise like MinAt.
+// MaxAt returns the highest id of t's tick or, after the last tick, the kind's highest.
 func (k *Kind) MaxAt(t time.Time) Value { return k.bound(t, 1) }
 
 // bound returns the id of t's tick in which every free bit is fill.
 func (k *Kind) bound(t time.Time, fill uint64) (v Value) {
 	tick, ok := k.Grid.TickAt(t)
-	switch {
-	case ok:
-	case t.Before(k.Grid.Epoch):
-		tick, fill = 0, 0
-	default:
+	if !ok {
 		tick, fill = k.Grid.MaxTick(), 1
 	}
 	fields, timeBits := k.Fields, k.Grid.TimeBits
@@ -137,15 +144,23 @@ type ID struct {
 	Value
 }
 
-// Time returns the id's time, if it has one.
-func (id ID) Time() (time.Time, bool) { return id.Kind.time(id.Value) }
+// IsSerial reports whether the id is so small that it is taken for the key of a serial column.
+func (id ID) IsSerial() bool { return id.low < id.Kind.firstDated }
 
-// Plausible reports whether the id could have been made by now. The first day of a
+// Time returns the id's time, if it has one. A serial has none.
+func (id ID) Time() (time.Time, bool) {
+	if id.IsSerial() {
+		return time.Time{}, false
+	}
+	return id.Kind.time(id.Value)
+}
+
+// Plausible reports whether the id could have been made as its kind by now. The first day of a
 // format is where small numbers land, so it does not count.
 func (id ID) Plausible(now time.Time) bool {
 	t, ok := id.Time()
 	if !ok {
-		return true
+		return !id.IsSerial()
 	}
 	const day = 24 * time.Hour
 	epoch, _ := id.Kind.time(Value{})

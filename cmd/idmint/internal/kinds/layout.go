@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
-	"github.com/idmint/idmint/cmd/idmint/internal/input"
+	"github.com/idmint/idmint/cmd/idmint/internal/times"
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/snowflake"
@@ -19,19 +20,24 @@ import (
 // LayoutFlags are the flags that choose a Snowflake layout.
 type LayoutFlags struct{ layout, epoch string }
 
-func layoutNames() []string {
-	names := []string{"default"}
-	for _, l := range Layouts() {
-		names = append(names, l.Name)
+// layouts returns the layouts that have names.
+func layouts() map[string]snowflake.Layout {
+	named := map[string]snowflake.Layout{"default": {}, "js": snowflake.JavaScript()}
+	for _, k := range Default() {
+		if k.Decimal {
+			named[k.Name] = k.layout
+		}
 	}
-	return names
+	return named
 }
+
+var layoutNames = slices.Sorted(maps.Keys(layouts()))
 
 // AddFlags adds --layout and --epoch.
 func (f *LayoutFlags) AddFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.layout, "layout", "", "Snowflake `layout`: a name such as twitter, or bits as TIME/WORKER/SEQUENCE[/TICK]")
-	cmd.Flags().StringVar(&f.epoch, "epoch", "", "Snowflake epoch, as a fixed `time` (default: the layout's, or 2020-01-01)")
-	cli.CompleteFlag(cmd, "layout", layoutNames())
+	cmd.Flags().StringVar(&f.layout, "layout", "", "Snowflake `layout`: a name such as js or twitter, or bits as TIME/WORKER/SEQUENCE[/TICK]")
+	cmd.Flags().StringVar(&f.epoch, "epoch", "", "Snowflake epoch, as a fixed `time` in UTC (default: the layout's, or 2020-01-01)")
+	cli.CompleteFlag(cmd, "layout", layoutNames)
 }
 
 func (f *LayoutFlags) format() (format.Format, error) {
@@ -41,11 +47,11 @@ func (f *LayoutFlags) format() (format.Format, error) {
 	}
 	if f.epoch != "" {
 		// An epoch that moves with the clock would make every run repeat the last one's ids.
-		epoch := input.Clean(f.epoch)
+		epoch := strings.TrimSpace(f.epoch)
 		if strings.EqualFold(epoch, "now") || strings.IndexAny(epoch, "+-") == 0 {
 			return format.Format{}, cli.Usagef("--epoch: want a fixed time, not %s", codec.Quote(epoch))
 		}
-		if l.Epoch, err = input.ParseTime(epoch, time.Time{}); err != nil {
+		if l.Epoch, err = new(times.Parser).Parse(epoch, time.Now()); err != nil {
 			return format.Format{}, cli.Usagef("--epoch: %w", err)
 		}
 	}
@@ -55,11 +61,8 @@ func (f *LayoutFlags) format() (format.Format, error) {
 func parseLayout(s string) (l snowflake.Layout, err error) {
 	parts := strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune("/,:", r) })
 	if len(parts) < 2 {
-		name, err := cli.OneOf("layout", s, layoutNames()...)
-		if i := slices.Index(layoutNames(), name); i > 0 {
-			l = Layouts()[i-1].Layout
-		}
-		return l, err
+		name, err := cli.OneOf("layout", s, layoutNames...)
+		return layouts()[name], err
 	}
 	wrong := cli.Usagef("--layout: want bits such as 41/10/12, or 39/16/8/10ms with a tick, not %s", codec.Quote(s))
 	if len(parts) == 4 {
@@ -92,4 +95,20 @@ func (f *LayoutFlags) Resolve(cmd *cobra.Command, name string, test Test) (table
 		return nil, nil, err
 	}
 	return table, k, cli.OnlyFor(cmd, k.Name == snowflakes.Name, snowflakes.Name, "layout", "epoch")
+}
+
+// ResolveAll is like Resolve, for any number of names.
+func (f *LayoutFlags) ResolveAll(cmd *cobra.Command, names []string) (table, named []*Kind, err error) {
+	if table, _, err = f.Resolve(cmd, "", nil); err != nil {
+		return nil, nil, err
+	}
+	usesLayout := names == nil
+	for _, name := range names {
+		k, err := Lookup(table, strings.TrimSpace(name), nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		named, usesLayout = append(named, k), usesLayout || k.Library != nil && k.Library.NeedsWorker
+	}
+	return table, named, cli.OnlyFor(cmd, usesLayout, "snowflake", "layout", "epoch")
 }

@@ -12,22 +12,36 @@ import (
 	"github.com/idmint/idmint/uuid"
 )
 
-// A Library says how idmint's library makes a kind. A kind without NeedsWorker ignores
-// the worker that its functions are given.
+// A Library says how idmint's library makes a kind.
 type Library struct {
 	Kind        catalog.Kind
 	Format      format.Format // zero if the kind holds no time
 	NeedsWorker bool
-
-	NewGenerator func(worker int) (Generator, error)
-	NewBackfill  func(worker int) (Backfill, error) // nil if the kind holds no time
 }
 
 // A Generator fills a slice with new ids.
 type Generator func([]Value) error
 
-// A Backfill returns an unused id for a time.
-type Backfill func(time.Time) (Value, error)
+// NewGenerator returns a generator. A kind without NeedsWorker ignores the worker.
+func (l *Library) NewGenerator(worker int) (Generator, error) {
+	switch l.Kind {
+	case catalog.Short:
+		g, err := short.NewGenerator(nil)
+		return IntegerGenerator(g.Fill), err
+	case catalog.LUSTID:
+		g, err := lustid.NewGenerator(nil)
+		return IntegerGenerator(g.Fill), err
+	case catalog.Snowflake:
+		g, err := snowflake.NewGenerator(worker, &snowflake.Options{Layout: snowflake.Layout(l.Format.Layout())})
+		return IntegerGenerator(g.Fill), err
+	case catalog.UUIDv7:
+		g, err := uuid.NewV7Generator(nil)
+		return generator(g.Fill, UUIDValue), err
+	default:
+		g, err := uuid.NewV4Generator(nil)
+		return generator(g.Fill, UUIDValue), err
+	}
+}
 
 // integerID is the set of the library's 64-bit id types.
 type integerID interface {
@@ -36,12 +50,9 @@ type integerID interface {
 	AppendText(b []byte) ([]byte, error)
 }
 
-func integerValue[T integerID](id T) Value { return Uint64Value(uint64(id)) }
-func uuidValue(u uuid.UUID) Value          { return UUIDValue(u) }
-
 // IntegerGenerator returns a Generator that calls the Fill method of a 64-bit format.
 func IntegerGenerator[T integerID](fill func([]T) error) Generator {
-	return generator(fill, integerValue[T])
+	return generator(fill, func(id T) Value { return Uint64Value(uint64(id)) })
 }
 
 func generator[T comparable](fill func([]T) error, value func(T) Value) Generator {
@@ -56,73 +67,34 @@ func generator[T comparable](fill func([]T) error, value func(T) Value) Generato
 	}
 }
 
-func backfill[T comparable](at func(time.Time) (T, error), value func(T) Value) Backfill {
+// A Backfill returns an unused id for a time.
+type Backfill func(time.Time) (Value, error)
+
+// NewBackfill returns a back-fill for a kind that holds a time. The worker is one of the format f.
+func (l *Library) NewBackfill(f *format.Format, worker int) (Backfill, error) {
+	switch l.Kind {
+	case catalog.Short:
+		b, err := short.NewBackfill(nil)
+		return IntegerBackfill(b.At), err
+	case catalog.LUSTID:
+		b, err := lustid.NewBackfill(&lustid.Options{WorkerBits: f.WorkerBits, Worker: worker})
+		return IntegerBackfill(b.At), err
+	case catalog.Snowflake:
+		b, err := snowflake.NewBackfill(worker, &snowflake.Options{Layout: snowflake.Layout(f.Layout())})
+		return IntegerBackfill(b.At), err
+	default:
+		b := uuid.NewV7Backfill()
+		return func(t time.Time) (Value, error) {
+			u, err := b.At(t)
+			return UUIDValue(u), err
+		}, nil
+	}
+}
+
+// IntegerBackfill returns a Backfill that calls the At method of a 64-bit format.
+func IntegerBackfill[T integerID](at func(time.Time) (T, error)) Backfill {
 	return func(t time.Time) (Value, error) {
 		id, err := at(t)
-		return value(id), err
-	}
-}
-
-func shortLibrary() *Library {
-	return &Library{
-		Kind: catalog.Short, Format: format.Short,
-		NewGenerator: func(int) (Generator, error) {
-			g, err := short.NewGenerator(nil)
-			return IntegerGenerator(g.Fill), err
-		},
-		NewBackfill: func(int) (Backfill, error) {
-			b, err := short.NewBackfill(nil)
-			return backfill(b.At, integerValue), err
-		},
-	}
-}
-
-func lustidLibrary() *Library {
-	return &Library{
-		Kind: catalog.LUSTID, Format: format.LUSTID,
-		NewGenerator: func(int) (Generator, error) {
-			g, err := lustid.NewGenerator(nil)
-			return IntegerGenerator(g.Fill), err
-		},
-		NewBackfill: func(int) (Backfill, error) {
-			b, err := lustid.NewBackfill(nil)
-			return backfill(b.At, integerValue), err
-		},
-	}
-}
-
-func snowflakeLibrary(f format.Format) *Library {
-	options := &snowflake.Options{Layout: snowflake.Layout(f.Layout())}
-	return &Library{
-		Kind: catalog.Snowflake, Format: f, NeedsWorker: true,
-		NewGenerator: func(worker int) (Generator, error) {
-			g, err := snowflake.NewGenerator(worker, options)
-			return IntegerGenerator(g.Fill), err
-		},
-		NewBackfill: func(worker int) (Backfill, error) {
-			b, err := snowflake.NewBackfill(worker, options)
-			return backfill(b.At, integerValue), err
-		},
-	}
-}
-
-func uuidv7Library() *Library {
-	return &Library{
-		Kind: catalog.UUIDv7, Format: format.UUIDv7,
-		NewGenerator: func(int) (Generator, error) {
-			g, err := uuid.NewV7Generator(nil)
-			return generator(g.Fill, uuidValue), err
-		},
-		NewBackfill: func(int) (Backfill, error) { return backfill(uuid.NewV7At, uuidValue), nil },
-	}
-}
-
-func guidLibrary() *Library {
-	return &Library{
-		Kind: catalog.GUID,
-		NewGenerator: func(int) (Generator, error) {
-			g, err := uuid.NewV4Generator(nil)
-			return generator(g.Fill, uuidValue), err
-		},
+		return Uint64Value(uint64(id)), err
 	}
 }

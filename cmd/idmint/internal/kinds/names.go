@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,10 +31,18 @@ func TimeOrdered(k *Kind) string {
 
 // Backfilled passes the kinds that the library makes for a given time.
 func Backfilled(k *Kind) string {
-	if k.Library != nil && k.Library.NewBackfill == nil {
+	if k.Library != nil && k.Grid == nil {
 		return "holds no time"
 	}
 	return Minted(k)
+}
+
+// Maskable passes the kinds that a mask can hold.
+func Maskable(k *Kind) string {
+	if k.Size != 8 && k.Size != 16 {
+		return fmt.Sprintf("has %d bits, and a mask holds 64 or 128", 8*k.Size)
+	}
+	return ""
 }
 
 // Names returns the names of the kinds that pass a test.

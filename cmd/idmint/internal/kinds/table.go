@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/internal/prefixed"
@@ -18,8 +19,8 @@ import (
 func Table(snowflakes format.Format) []*Kind {
 	table := []*Kind{
 		shortKind,
-		integerKind(format.LUSTID, "counter", lustid.Parse).madeBy(lustidLibrary()).typedAs(typedLUSTID).found(WeakEvidence, 0),
-		integerKind(snowflakes, "sequence", snowflake.Parse).madeBy(snowflakeLibrary(snowflakes)).found(WeakEvidence, 0),
+		libraryKind(catalog.LUSTID, format.LUSTID, "counter", lustid.Parse).typedAs(typedLUSTID),
+		libraryKind(catalog.Snowflake, snowflakes, "sequence", snowflake.Parse),
 		typedLUSTID,
 		typeID,
 	}
@@ -35,42 +36,22 @@ func Table(snowflakes format.Format) []*Kind {
 			found(StrongEvidence, 2009),
 		numeralKind("tsid", numeral{lenientCrockford, 13, 0}, 1577836800, time.Millisecond, 42, shown("random", 22)),
 	)
-	for _, l := range Layouts() {
-		table = append(table, decimalKind(l))
-	}
-	return table
+	return append(table,
+		decimalKind("twitter", snowflake.Twitter(), "twitter.com", "x.com"),
+		decimalKind("discord", snowflake.Discord(), "discord.com", "discordapp.com", "discordapp.net"),
+		decimalKind("instagram", snowflake.Instagram()),
+		decimalKind("mastodon", snowflake.Layout{Epoch: time.Unix(0, 0), TimeBits: 47, SequenceBits: 16}),
+		decimalKind("sonyflake", snowflake.Sonyflake()),
+	)
 }
 
 // Any64 returns a kind that holds any 64 bits.
 func Any64() *Kind { return shortKind }
 
-var shortKind = integerKind(format.Short, "random", short.Parse).madeBy(shortLibrary()).found(WeakEvidence, 0)
+var shortKind = libraryKind(catalog.Short, format.Short, "random", short.Parse)
 
 // Default returns the table with the default Snowflake layout.
 func Default() []*Kind { return Table(codec.Must(format.Snowflake(format.Layout{}))) }
-
-// A Layout is a Snowflake layout with a name.
-type Layout struct {
-	Name string
-	snowflake.Layout
-	Hosts []string // whose links hold such ids
-}
-
-// Layouts returns the Snowflake layouts of other systems.
-func Layouts() []Layout {
-	return []Layout{
-		{"twitter", snowflake.Twitter(), []string{"twitter.com", "x.com"}},
-		{"discord", snowflake.Discord(), []string{"discord.com", "discordapp.com", "discordapp.net"}},
-		{"instagram", snowflake.Instagram(), nil},
-		{"mastodon", snowflake.Layout{Epoch: time.Unix(0, 0), TimeBits: 47, SequenceBits: 16}, nil},
-		{"sonyflake", snowflake.Sonyflake(), nil},
-	}
-}
-
-func (k *Kind) madeBy(l *Library) *Kind {
-	k.Library = l
-	return k
-}
 
 func (k *Kind) typedAs(typed *Kind) *Kind {
 	k.Typed = typed
@@ -86,7 +67,7 @@ func lengths(n ...int) func(string) bool {
 	return func(s string) bool { return slices.Contains(n, len(s)) }
 }
 
-// integerKind describes a 64-bit format of the library. The lowest field has the given name.
+// integerKind describes a 64-bit format. The lowest field has the given name.
 func integerKind[T integerID](f format.Format, counter string, parse func(string) (T, error)) *Kind {
 	fields := []Field{shown("worker", f.WorkerBits), shown(counter, f.CounterBits)}
 	if f.WorkerLast {
@@ -95,7 +76,7 @@ func integerKind[T integerID](f format.Format, counter string, parse func(string
 	fields = append([]Field{quiet("0", 64-f.TimeBits-f.TickShift()).always(0), quiet(timeField, f.TimeBits)}, fields...)
 	return &Kind{
 		Name: f.Name, Size: 8, Fields: slices.DeleteFunc(fields, func(f Field) bool { return f.Bits == 0 }),
-		Grid: &f.Grid, GuessText: true, GuessInt: true,
+		Grid: &f.Grid, GuessText: true, GuessInt: true, firstDated: f.FirstDated(),
 		HasShape: lengths(len(T(0).String())),
 		parse: func(s string) (Value, error) {
 			id, err := parse(s)
@@ -106,11 +87,18 @@ func integerKind[T integerID](f format.Format, counter string, parse func(string
 	}
 }
 
-// decimalKind describes the Snowflakes of a system that writes them in decimal.
-func decimalKind(l Layout) *Kind {
-	k := integerKind(codec.Must(format.Snowflake(format.Layout(l.Layout))), "sequence", snowflake.Parse)
-	k.Name, k.Decimal, k.GuessText, k.GuessInt = l.Name, true, false, false
-	if k.Hosts = l.Hosts; k.Hosts != nil {
+// libraryKind describes a 64-bit format that the library makes.
+func libraryKind[T integerID](kind catalog.Kind, f format.Format, counter string, parse func(string) (T, error)) *Kind {
+	k := integerKind(f, counter, parse)
+	k.Library = &Library{Kind: kind, Format: f, NeedsWorker: kind == catalog.Snowflake}
+	return k.found(WeakEvidence, 0)
+}
+
+// decimalKind describes the Snowflakes of a system that writes them in decimal, and links to them on the hosts.
+func decimalKind(name string, l snowflake.Layout, hosts ...string) *Kind {
+	k := integerKind(codec.Must(format.Snowflake(format.Layout(l))), "sequence", snowflake.Parse)
+	k.Name, k.Decimal, k.layout, k.GuessText, k.GuessInt = name, true, l, false, false
+	if k.Hosts = hosts; hosts != nil {
 		k.Evidence = WeakEvidence
 	}
 	k.HasShape = lengths() // its text is read as an integer
@@ -126,7 +114,7 @@ func numeralKind(name string, n numeral, epochSeconds int64, tick time.Duration,
 	for _, f := range rest {
 		bits += f.Bits
 	}
-	return &Kind{
+	k := &Kind{
 		Name: name, Size: bits / 8, Fields: append([]Field{quiet(timeField, timeBits)}, rest...),
 		Grid: grid, GuessText: true, GuessInt: bits == 64,
 		HasShape:   lengths(n.width),
@@ -134,6 +122,10 @@ func numeralKind(name string, n numeral, epochSeconds int64, tick time.Duration,
 		appendText: n.append,
 		time:       func(v Value) (time.Time, bool) { return grid.Start(int64(v.bitsAt(bits-timeBits, timeBits))), true },
 	}
+	if bits == 64 {
+		k.firstDated = (&format.Format{Grid: *grid, CounterBits: bits - timeBits}).FirstDated()
+	}
+	return k
 }
 
 // hasSuffix reports whether an underscore comes before the last n bytes of s.

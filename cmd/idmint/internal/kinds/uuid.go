@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/uuid"
@@ -37,14 +38,14 @@ var uuidKinds = func() (kinds [9]*Kind) {
 		}
 	}
 	kinds[0].Name, kinds[0].GuessText, kinds[0].GuessInt, kinds[0].Evidence = "uuid", true, true, StrongEvidence
-	kinds[4].Name, kinds[4].Library = "guid", guidLibrary()
+	kinds[4].Name, kinds[4].Library = "guid", &Library{Kind: catalog.GUID}
 	kinds[6].Grid = &format.Grid{Epoch: time.Date(1582, 10, 15, 0, 0, 0, 0, time.UTC), Tick: 100 * time.Nanosecond, TimeBits: 60}
-	kinds[7].Grid, kinds[7].Library = &format.UUIDv7.Grid, uuidv7Library()
+	kinds[7].Grid, kinds[7].Library = &format.UUIDv7.Grid, &Library{Kind: catalog.UUIDv7, Format: format.UUIDv7}
 	kinds[7].found(StrongEvidence, 2021)
 	return kinds
 }()
 
-func uuidTime(v Value) (time.Time, bool) { return uuid.UUID(v.UUID()).Timestamp() }
+func uuidTime(v Value) (time.Time, bool) { return v.UUID().Timestamp() }
 
 // uuidFields returns the fields of a version, under the names of RFC 9562.
 func uuidFields(version int) []Field {

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/big"
 	"math/bits"
+
+	"github.com/idmint/idmint/uuid"
 )
 
 // maxSize is the size in bytes of the widest kind, KSUID.
@@ -19,7 +21,7 @@ type Value struct {
 func Uint64Value(v uint64) Value { return Value{low: v} }
 
 // UUIDValue returns the Value of a 128-bit id.
-func UUIDValue(u [16]byte) Value {
+func UUIDValue(u uuid.UUID) Value {
 	return Value{high: binary.BigEndian.Uint64(u[:8]), low: binary.BigEndian.Uint64(u[8:])}
 }
 
@@ -27,7 +29,7 @@ func UUIDValue(u [16]byte) Value {
 func (v Value) Uint64() uint64 { return v.low }
 
 // UUID returns the lowest 128 bits.
-func (v Value) UUID() (u [16]byte) {
+func (v Value) UUID() (u uuid.UUID) {
 	binary.BigEndian.PutUint64(u[:8], v.high)
 	binary.BigEndian.PutUint64(u[8:], v.low)
 	return u

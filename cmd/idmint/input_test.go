@@ -1,0 +1,266 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/cli"
+	"github.com/idmint/idmint/internal/idtest"
+)
+
+const testKey = "000102030405060708090a0b0c0d0e0f"
+
+// runOn runs a command line in this process.
+func runOn(t *testing.T, line string, in io.Reader) (stdout, stderr string, status int) {
+	t.Helper()
+	dir := t.TempDir()
+	out, errs := idtest.Must(os.Create(filepath.Join(dir, "out"))), idtest.Must(os.Create(filepath.Join(dir, "err")))
+	defer out.Close()
+	defer errs.Close()
+	status = run(&cli.Env{In: in, Out: cli.NewOutput(out, errs), Now: time.Now()}, strings.Fields(line))
+	return string(idtest.Must(os.ReadFile(out.Name()))), string(idtest.Must(os.ReadFile(errs.Name()))), status
+}
+
+func utf16(s string, order unicode.Endianness, mark unicode.BOMPolicy) string {
+	return idtest.Must(unicode.UTF16(order, mark).NewEncoder().String(s))
+}
+
+// Each file must come back with the integers A, B and C in hex, and every other byte as it was.
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "n,user_id,note\n1,A,\"x, \"\"y\"\"\nz\"\n2,B,\n3,\"C\",\"\"\n"
+	before := strings.NewReplacer("A", "1001", "B", "1002", "C", "1003")
+	after := strings.NewReplacer("A", "00000000000003e9", "B", "00000000000003ea", "C", "00000000000003eb")
+	check := func(name, file, want string) {
+		for _, column := range []string{"user_id", "2"} {
+			got, errs, status := runOn(t, "convert --to hex --column "+column, iotest.OneByteReader(strings.NewReader(file)))
+			if got != want || errs != "" || status != 0 {
+				t.Errorf("%s, column %s: got %.200q, %s", name, column, got, errs)
+			}
+		}
+	}
+	for name, file := range map[string]string{
+		"clean":               clean,
+		"semicolons":          "n;user_id;note\n1,5;A;x\n2,5;B;\n3,5;C;\n",
+		"tabs":                strings.ReplaceAll(clean, ",", "\t"),
+		"psql -A":             "n|user_id|note\n1|A|x, y\n2|B|\n3|C|\n",
+		"mysql --batch":       "n\tuser_id\tnote\n1\tA\t{\"a\": 1}\n2\tB\t\"big\" sale\n3\tC\tone\r\\ntwo\n",
+		"CRLF":                strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                  strings.ReplaceAll(clean, "\n", "\r"),
+		"mixed line ends":     "n,user_id\r1,A\r\n2,B\n3,C\r",
+		"no last line end":    strings.TrimSpace(clean),
+		"byte order mark":     "\ufeff" + strings.Replace(clean, "n", `"n"`, 1),
+		"Latin-1":             strings.Replace(clean, "z", "\xe9", 1),
+		"titles":              "\"Users\" of March; 2026\nExported,2026-03-28\n\n" + clean,
+		"a padded title":      "Users,,\n,,\n" + clean,
+		"Excel's separator":   "sep=,\n" + clean,
+		"empty rows":          "\n" + strings.Replace(clean, "2,B", "\n,,\n  \n2,B", 1) + ",,\n\n\x1a",
+		"another letter case": strings.Replace(clean, "user_id", " User ID ", 1),
+		"spaces":              "n, user_id, note\n1, \"A\", \"x, y\"\n2, B , \n3, C, \n",
+		"unnamed columns":     "n,user_id,,\n1,A,,\n2,B,,\n3,C,,\n",
+		"a year as a name":    "n,user_id,2026\n1,A,7\n2,B,8\n3,C,9\n",
+		"a quote in a cell":   "n,user_id,note\n3.5\",A,\"x\"\n2,B,\n3,C,\n",
+		"over the sample":     clean + strings.Repeat("4,A,\"a\nb\"\n", 10_000),
+	} {
+		check(name, before.Replace(file), after.Replace(file))
+	}
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		check("UTF-16", utf16(before.Replace(clean), order, unicode.UseBOM), utf16(after.Replace(clean), order, unicode.UseBOM))
+	}
+}
+
+func TestInputs(t *testing.T) {
+	t.Setenv(keyVariable, testKey)
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	if _, err := io.WriteString(w, "id=017f22e2-79b0-7cc3-98c4-dc0c0c07398f\n"); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	const (
+		mask     = "mask --label u --column id "
+		backfill = "backfill snowflake --worker 1 "
+		hexID    = "00e3f1a2b4c5d6e7"
+	)
+	masked := regexp.MustCompile(`[[:alnum:]]{22}`)
+	// In the output, M stands for a mask. A row with a cause must fail, and any other must succeed.
+	for _, c := range []struct{ line, in, out, cause string }{
+		{mask + "--column user_id", "id,user_id\n1001,2002\n", "id,user_id\nM,M\n", ""},
+		{mask + "--column user_id", "id,user_id\n" + hexID + ",2002\n1001,x\n", "id,user_id\nM,M\n", "line 3: .*left out"},
+		{mask + "--column usr_id", "id,user_id\n1001,2002\n", "", `no column "usr_id"; the header seems to have "id", "user_id"`},
+		{mask + "--column 1", "id\n1001\n", "", "column 1 twice"},
+		{mask + "--column b --into x --into y", "id,b\n1001,\n", "id,b,x,y\n1001,,M,\n", ""},
+		{mask + "--column b --into x", "id,b\n1001,\n", "", "one --into for each"},
+		{mask + "--column b --as lustid --as guid", "id,b\n1001,\n", "", "give it once"},
+
+		// Which row is the header.
+		{mask, "user_id,lang\n1001,en\n1002,ID\n", "", "line 1 is no title.*--header-line"},
+		{mask, "user_id,lang\n1001,en,ID\n", "", `"1001" is no column's name`},
+		{mask, "user_id,note\nx,1001\n1002,a;ID\n", "", `"1002" is no column's name`},
+		{mask, "user_id\n1001\nid\n1002\n", "", "line 2 is no title"},
+		{mask, "1002,id\n", "", "no header.*--header-line 1"},
+		{mask + "--header-line 1", "2026,id\n7,1001\n", "2026,id\n7,M\n", ""},
+		{mask + "--header-line 2", "Users,March\nid,n\n1001,a\n", "Users,March\nid,n\nM,a\n", ""},
+		{mask, "Users\n\nid\n1001\n", "Users\n\nid\nM\n", ""},
+		{mask, "Orders of user 1002\nid,n\n1001,a\n", "id,n\nM,a\n", ""},
+		{mask, "id,note\r1001,a\r1002,c\n", "id,note\rM,a\rM,c\n", ""},
+		{mask, "Users\nid,note\r1001,a\r1002,c\n", "", `"1001" is no column's name`},
+		{mask, "id,\"note\n1001,a\"\n1002,b\n", "", `"1001" is no column's name`},
+		{mask, "id,\"b\nx,y\n", "", "line 1: a quote"},
+		{mask, "id,id\n1001,1002\n", "", "columns 1 and 2"},
+		{mask, "ID,id\na,1002\n", "ID,id\na,M\n", ""},
+		{mask, "", "", "input is empty"},
+		{mask, " n | id \n---+----\n 1 | a\n", "", "--csv"},
+		{mask, "+----+\n| id |\n+----+\n", "", "--batch"},
+		{mask, "-[ RECORD 1 ]\nid | a\n", "", "--csv"},
+		{"mask --label u --column 1", "a,b;c\n1001,2;3\n", "", "--separator"},
+		{"mask --label u --column 1 --separator semicolon", "a,b;c\n1001;3,5\n", "a,b;c\nM;3,5\n", ""},
+		{"mask --label u --column 3", "a,b\n1,2\n", "", `no column "3"`},
+		{"mask --label u --column 2", "a,1001\nb,1002\n", "", "no header"},
+
+		// Which cell is in the column.
+		{mask, "a\tb\tid\tqty\n\"Big\t12\"\t1001\t5\n", "", "line 2: .*--quotes off"},
+		{mask + "--quotes off", "a\tb\tid\tqty\n\"Big\t12\"\t1001\t5\n", "a\tb\tid\tqty\n\"Big\t12\"\tM\t5\n", ""},
+		{mask, "id\tn\n1001\t\"a\n1002\tb\n", "id\tn\n", "line 2: a quote.*--quotes off"},
+		{mask, "id,n\n1001,\"a\n1002,b\"\n1003,c\n", "id,n\nM,c\n", "line 2: .*another row.*--quotes on"},
+		{mask, "n,id\n\"a,1001\nb\",1002\n", "n,id\n", "another row"},
+		{mask + "--quotes on", "id,n\n1001,\"a\n2,5 kg\"\n", "id,n\nM,\"a\n2,5 kg\"\n", ""},
+		{mask, "n,id\n\"a\nb\",1001\n", "n,id\n\"a\nb\",M\n", ""},
+		{mask, "price,id,note\n1,200,1001,\n", "", "has 3 cells, and this row has 4.*--ragged"},
+		{mask, "price,id,qty\n1001,5\n9,1002,5\n", "price,id,qty\n9,M,5\n", "this row has 2.*--ragged"},
+		{mask, "price,id,note\n1,200,1001\n9,1002\n9,1003\n", "", "line 3: .*--ragged"},
+		{mask, "id,note1000001,a\n", "", "no column's name"},
+		{mask, "id\tn\n1001\t\"a\n1002\tb\rc\tdx\"\n", "id\tn\n", "another row"},
+		{mask, "id,n\n1001,a,b\n1002,c\n", "id,n\nM,c\n", "line 2: .*needs quotes; the row is left out"},
+		{mask + "--ragged", "id,n\n1001\n1002,a,\n1003,a,b\n", "id,n\nM\nM,a,\n", "line 4"},
+		{mask + "--ragged --into m", "id,n\n1\n2,a,\n", "id,n,m\n1,,M\n2,a,M,\n", ""},
+		{mask, "n,id\n1001,unavailable\n", "n,id\n", "is a word"},
+		{mask, "\ufeffid,n\r\n1001,José\r\n", "\ufeffid,n\r\nM,José\r\n", ""},
+		{mask, "id|n\n1001|a\n(1 row)\n", "id|n\nM|a\n", ""},
+
+		// Empty rows.
+		{mask, "id\n1001\n\nNULL\n", "id\nM\n\nNULL\n", ""},
+		{mask + "--into m", "id\n\n", "id,m\n,\n", ""},
+		{backfill + "--column at", "at\n2024-01-01\n\nJanuary 1, 2024\n", "at,id\n2024-01-01,0d6salhsREG\n\"January 1, 2024\",0d6salhsREH\n", "line 3: .*empty"},
+		{backfill + "--column at", "n,at\n\n,\n1,2024-01-01\n", "n,at,id\n\n,,\n1,2024-01-01,0d6salhsREG\n", ""},
+		{backfill + "--column at", "at\n", "at,id\n", ""},
+		{backfill + "--column at", "", "", "input is empty"},
+		{backfill, "", "", "input is empty"},
+		{backfill, "2024-01-01\n\n", "0d6salhsREG\n\n", "line 2: .*empty"},
+		{"convert --to int", "", "", ""},
+
+		// One form for each run.
+		{"convert --to int --as lustid", "4440746623872838\n", "4440746623872838\n", ""},
+		{"convert --to int --as lustid", "4440746623872838\n" + hexID + "\n", "4440746623872838\n\n", "line 2: .* reads as text.*--from"},
+		{"convert --to int --as lustid", hexID + "\n4440746623872838\n", "64160500833179367\n\n", "line 2: .* reads as int"},
+		{"convert --to int --as lustid --column id", "id\n" + hexID + "\n0\n", "id\n64160500833179367\n", `line 3: "0" reads as int`},
+		{"convert --to int", "10000000000\n", "\n", "ambiguous.*--from"},
+		{"convert --to int", "9999999999\n10000000000\n", "9999999999\n10000000000\n", ""},
+
+		// Text.
+		{"convert --to int", "\ufeff7\r\n\r\n ' 8 ' ,\r\n=\"9\"\u00a0", "7\n\n8\n9\n", ""},
+		{"convert --to int", "7\r“8”\r`9`;\x1a", "7\n8\n9\n", ""},
+		{"convert --to int", utf16("7\r\n8", unicode.LittleEndian, unicode.UseBOM), "7\n8\n", ""},
+		{"convert --to int", utf16("7\r\n8", unicode.LittleEndian, unicode.IgnoreBOM), "", "not text.*iconv"},
+		{"find --only", zipped.String(), "", "not text.*zcat"},
+		{"find", "\ufeffa\r\n", "\ufeffa\r\n", ""},
+		{"find --since -1h", strings.Repeat("a ", 1<<20), "", "over 1 MB.*--only"},
+	} {
+		out, errs, status := runOn(t, c.line, strings.NewReader(c.in))
+		if masked.ReplaceAllString(out, "M") != c.out || (status == 0) != (c.cause == "") || !regexp.MustCompile(c.cause).MatchString(errs) {
+			t.Errorf("%s on %.80q\ngave %q, status %d, %s\nwant %q, %s", c.line, c.in, out, status, errs, c.out, c.cause)
+		}
+	}
+}
+
+// endless repeats its text, and counts the bytes that were read.
+type endless struct {
+	text string
+	read int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = e.text[(e.read+i)%len(e.text)]
+	}
+	e.read += len(p)
+	return len(p), nil
+}
+
+func TestLimits(t *testing.T) {
+	const table = "convert --to int --column id"
+	for _, c := range []struct{ line, start, rest, cause string }{
+		{"convert --to int", "7\n", "7", "line 2 is over the limit of 64 KB"},
+		{table, "", "x", "no header in its first 100 rows and 64 KB"},
+		{table, "id,n\n", "x", "line 2 is over the limit of 16384 KB"},
+		{table, "id,n\n", strings.Repeat(",", 2_000_000) + "\n", "line 2: .* 1000000 separators"},
+		{table, "id,n\n7,\"\n", strings.Repeat(",", 1000) + "\n", "line 2: .* 1000000 separators"},
+		{table, "id,n\n7,\"", "a line of a long cell\n", "line 2: .* 16 MB"},
+	} {
+		rest := &endless{text: c.rest}
+		_, errs, status := runOn(t, c.line, io.MultiReader(strings.NewReader(c.start), rest))
+		if status != 1 || rest.read > 17<<20 || !regexp.MustCompile(`\Aidmint: .*`+c.cause+`.*\n\z`).MatchString(errs) {
+			t.Errorf("%q and then %.9q gave status %d after %d bytes: %.300s", c.start, c.rest, status, rest.read, errs)
+		}
+	}
+	out, errs, _ := runOn(t, table, strings.NewReader("id\n"+strings.Repeat("?\n", 5000)+"7\n"))
+	if out != "id\n7\n" || strings.Count(errs, "\n") != 102 || !strings.HasSuffix(errs, "5000 errors in all\n") {
+		t.Errorf("5,000 bad rows gave %q and %d messages", out, strings.Count(errs, "\n"))
+	}
+}
+
+func TestAFailedReadGivesNoHalfRow(t *testing.T) {
+	for _, start := range []string{"1", "123\n1", strings.Repeat("123\n", 20_000) + "1"} {
+		for line, header := range map[string]string{"convert --to int": "", "convert --to int --column id": "id\n"} {
+			out, errs, status := runOn(t, line, io.MultiReader(strings.NewReader(header+start), iotest.ErrReader(io.ErrNoProgress)))
+			if strings.Contains(strings.ReplaceAll(out, "123\n", ""), "1") || status != 1 || !strings.Contains(errs, io.ErrNoProgress.Error()) {
+				t.Errorf("%s after %d bytes: status %d, %s", line, len(start), status, errs)
+			}
+		}
+	}
+}
+
+func TestAKeyInTheWrongPlaceIsNotShown(t *testing.T) {
+	t.Setenv(keyVariable, testKey)
+	for _, key := range []string{testKey, testKey + testKey, "c2VjcmV0+0001020304/=="} {
+		places := []string{"--label u --key-file KEY 1"}
+		if strings.HasPrefix(key, testKey) {
+			places = append(places, "--label u --key KEY", "-kKEY", "--prefix KEY 1", "--label u --as KEY 1", "--label u --as lustid KEY", "--label u KEY,1")
+		}
+		for _, command := range []string{"mask ", "unmask "} {
+			for _, place := range places {
+				if out, errs, status := runOn(t, command+strings.ReplaceAll(place, "KEY", key), nil); status == 0 || strings.Contains(out+errs, "0001020304") {
+					t.Errorf("%s%s gave status %d: %s", command, place, status, errs)
+				}
+			}
+		}
+	}
+}
+
+func FuzzTable(f *testing.F) {
+	f.Add("n,id\n\"a\r\n,b\", 7\n")
+	f.Fuzz(func(t *testing.T, file string) {
+		// A decimal integer converts to itself, so a run that succeeds can only drop what is around one.
+		out, _, status := runOn(t, "convert --to int --from int --column id", strings.NewReader(file))
+		if status == 0 && !strings.Contains(file, "row") && strings.Count(out, "7") != strings.Count(file, "7") {
+			t.Errorf("%q became %q", file, out)
+		}
+	})
+}
+
+func TestFindKeepsEveryByteOfALongLine(t *testing.T) {
+	const id, note = " id=00e3f1a2b4c5d6e7", " [lustid 2026-12-21T02:21:50.884Z]"
+	long := strings.Repeat("x", 3<<20) + id + strings.Repeat(" ", 2<<20) + id
+	in := long + "\r\n\x1b[1m\xff" + id
+	if out, errs, _ := runOn(t, "find", strings.NewReader(in)); out != strings.ReplaceAll(in, id, id+note) || errs != "" {
+		t.Errorf("got %d bytes for %d, and %q", len(out), len(in), errs)
+	}
+}

@@ -1,0 +1,165 @@
+package recognise
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
+)
+
+// A hint is what the text around a word says about it.
+type hint int
+
+const (
+	somethingElse hint = iota - 1 // its key names another thing, as span_id does
+	noHint
+	placed // it is a part of a path, or is alone on its line
+	keyed  // its key names an id
+)
+
+// A candidate is a word, or the part of one after an underscore, that may be an id.
+type candidate struct {
+	line string
+	span
+	class class
+
+	before    string // the line up to the end of its key: the word before it or, in a list of ids, before the list
+	separator string // what lies between the key and its first value
+}
+
+func (c *candidate) text() string { return c.line[c.start:c.end] }
+
+var (
+	idKeyEndings = []string{"id", "ids", "pk", "snowflake"}
+	wordsInID    = []string{"valid", "paid", "said", "laid", "did", "void", "grid", "solid", "rapid", "hybrid", "android", "pid"}
+
+	// otherKeyEndings end the keys of values that only look like ids, even with "id" after them.
+	otherKeyEndings = []string{
+		"span", "spans", "commit", "commits", "sha", "sha1", "sha256", "md5", "hash", "digest",
+		"checksum", "etag", "nonce", "salt", "secret", "time", "timestamp", "nano", "nanos",
+	}
+	otherKeys = []string{"ts", "ns", "us", "at", "iv", "sum"} // too short to be endings
+
+	// Package traceid logs LUSTIDs under these keys, but other tracers log 16 random hex digits.
+	traceKeyEndings = []string{"trace", "traces"}
+)
+
+const keyJoiners = "-_."
+
+func endsInAny(s string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(s, ending) })
+}
+
+// hint looks at the candidate's key and place.
+func (c *candidate) hint() hint {
+	const longestKey, longestSeparator = 24, 32
+	if c.before == "" || len(c.separator) > longestSeparator || strings.ContainsAny(c.separator, ",&}") {
+		if c.isAlone() {
+			return placed
+		}
+		return noHint
+	}
+	// A key such as X-Span-Id has several words.
+	start := len(c.before)
+	for start > max(len(c.before)-longestKey, 0) && (classes[c.before[start-1]] != 0 || strings.IndexByte(keyJoiners, c.before[start-1]) >= 0) {
+		start--
+	}
+	key := strings.ToLower(c.before[start:])
+	lastWord := key[strings.LastIndexAny(key, keyJoiners)+1:]
+	switch thing := strings.TrimRight(strings.TrimSuffix(key, "id"), keyJoiners); {
+	case endsInAny(thing, otherKeyEndings), slices.Contains(otherKeys, lastWord):
+		return somethingElse
+	case endsInAny(thing, traceKeyEndings):
+		return noHint
+	case endsInAny(key, idKeyEndings) && !isWordInID(lastWord):
+		return keyed
+	case isSlash(c.separator):
+		return placed
+	}
+	return noHint
+}
+
+// isWordInID reports whether a word only happens to end in "id".
+func isWordInID(word string) bool {
+	word = strings.TrimPrefix(strings.TrimPrefix(word, "in"), "un")
+	return slices.Contains(wordsInID, word)
+}
+
+func isSlash(s string) bool { return s == "/" || s == `\/` || strings.EqualFold(s, "%2f") }
+
+func (c *candidate) isAlone() bool {
+	const around = " \t\r\n\"',"
+	return strings.TrimRight(c.line[:c.start], around) == "" && strings.TrimLeft(c.line[c.end:], around) == ""
+}
+
+// inBase64 reports whether the candidate is a piece of a longer run of random text, cut
+// off by one of Base64's own '+', '/', '-' and '_'.
+func (c *candidate) inBase64() bool {
+	const reach, joiners = 64, "+/-_"
+	inRun := func(b byte) bool { return classes[b] != 0 || strings.IndexByte(joiners, b) >= 0 }
+	run := c.span
+	afterEscape := c.start > 0 && classes[c.line[c.start-1]]&^underscore != 0 // such as \n or %2F
+	for !afterEscape && run.start > max(c.start-reach, 0) && inRun(c.line[run.start-1]) {
+		run.start--
+	}
+	for run.end < min(c.end+reach, len(c.line)) && inRun(c.line[run.end]) {
+		run.end++
+	}
+	if after := c.line[run.end:]; strings.HasPrefix(after, "=") && (len(after) == 1 || classes[after[1]] == 0) {
+		return true // padding
+	}
+	for piece := range strings.FieldsFuncSeq(c.line[run.start:run.end], func(r rune) bool { return strings.ContainsRune(joiners, r) }) {
+		if len(piece) != c.end-c.start && looksRandom(piece) { // one of the same length may be a second id
+			return true
+		}
+	}
+	return false
+}
+
+// looksRandom reports whether s changes between digits, small letters and capitals more
+// often than names such as "orderItems" do.
+func looksRandom(s string) bool {
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		a, b := classes[s[i-1]], classes[s[i]]
+		if (a == digit) != (b == digit) || a&lower != 0 && b&upper != 0 {
+			changes++
+		}
+	}
+	return classOf(s).mixedCase() && changes >= 2 && 5*changes > len(s)
+}
+
+var slashes = strings.NewReplacer(`\/`, "/", "%2F", "/", "%2f", "/")
+
+// linkedKind returns the kind whose site the candidate is in a link to, or nil.
+func (c *candidate) linkedKind(table []*kinds.Kind) *kinds.Kind {
+	const longestLink = 256
+	before := c.line[max(c.start-longestLink, 0):c.start]
+	before = slashes.Replace(before[strings.LastIndexAny(before, " \t\"'<>()[],;=")+1:])
+	if !strings.HasSuffix(before, "/") {
+		return nil
+	}
+	if i := strings.LastIndex(before, "//"); i >= 0 {
+		before = before[i+2:]
+	}
+	host, _, _ := strings.Cut(strings.ToLower(before), "/")
+	for _, k := range table {
+		if slices.ContainsFunc(k.Hosts, func(h string) bool { return host == h || strings.HasSuffix(host, "."+h) }) {
+			return k
+		}
+	}
+	return nil
+}
+
+// isNumber reports whether the candidate is all hex, or long and nearly all decimal.
+func (c *candidate) isNumber() bool {
+	return c.class.only(hex) || c.end-c.start >= 20 && len(strings.Trim(c.text(), "0123456789")) < 3
+}
+
+// isInFraction reports whether the candidate is a part of a number such as 1.25 or 1.25e4.
+func (c *candidate) isInFraction() bool {
+	isDigit := func(i int) bool { return i >= 0 && i < len(c.line) && classes[c.line[i]] == digit }
+	digits, _, _ := strings.Cut(c.text(), "e")
+	return kinds.IsDecimal(digits) && len(digits) >= c.end-c.start-4 &&
+		(strings.HasSuffix(c.line[:c.start], ".") && isDigit(c.start-2) || strings.HasPrefix(c.line[c.end:], ".") && isDigit(c.end+1))
+}

@@ -1,0 +1,105 @@
+package recognise
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/cli"
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
+)
+
+// Cyan and Plain start and end coloured text on a terminal.
+const (
+	Cyan   = "\x1b[36m"
+	Plain  = "\x1b[0m"
+	bold   = "\x1b[1m"
+	yellow = "\x1b[33m"
+)
+
+// A Report shows readings to a person, with a line for each field.
+type Report struct {
+	diagram, colour bool
+	started         bool
+}
+
+// NewReport returns a Report that uses colour and diagrams if out allows them.
+func NewReport(out *cli.Output) *Report {
+	return &Report{diagram: out.Terminal(), colour: out.Colour()}
+}
+
+func (v *Report) paint(code, s string) string {
+	if !v.colour {
+		return s
+	}
+	return code + s + Plain
+}
+
+// Append appends the readings of one value.
+func (v *Report) Append(b []byte, value string, readings []Reading, now time.Time) []byte {
+	if v.started {
+		b = append(b, '\n')
+	}
+	v.started = true
+	b = append(b, v.paint(bold, value)...) // it was read, so it is printable
+	if len(readings) > 1 {
+		b = fmt.Appendf(b, " has %d readings", len(readings))
+	}
+	row := func(name, value string, _ bool) { b = fmt.Appendf(b, "\n  %-9s %s", name, value) }
+	for i, r := range readings {
+		if i > 0 {
+			b = append(b, '\n')
+		}
+		kind := v.paint(Cyan, r.Kind.Name)
+		if r.From != kinds.Text {
+			kind += ", read as " + string(r.From)
+		}
+		row("kind", kind, false)
+		if t, ok := r.Time(); ok {
+			note := age(now, t)
+			if !r.Plausible(now) {
+				note += ", " + v.paint(yellow, "unlikely")
+			}
+			row("time", t.Format(time.RFC3339Nano)+" ("+note+")", false)
+		} else if r.IsSerial() {
+			row("time", "none, since the key is as small as a serial", false)
+		}
+		eachProperty(r, row)
+		if v.diagram {
+			b = append(b, diagram(r.Kind.Fields, 8*r.Kind.Size)...)
+		}
+	}
+	return b
+}
+
+// age says how long ago t was, in the largest unit of which there are two.
+func age(now, t time.Time) string {
+	seconds, pattern := now.Unix()-t.Unix(), "%d %s ago"
+	if seconds < 0 {
+		seconds, pattern = -seconds, "in %d %s"
+	}
+	for _, unit := range []struct {
+		name    string
+		seconds int64
+	}{{"years", 31556952}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}} {
+		if seconds >= 2*unit.seconds {
+			return fmt.Sprintf(pattern, seconds/unit.seconds, unit.name)
+		}
+	}
+	return "just now"
+}
+
+// diagram draws each field about as wide as its share of the bits.
+func diagram(fields []kinds.Field, bits int) string {
+	const width = 48
+	var rules, names, sizes []string
+	for _, f := range fields {
+		size := strconv.Itoa(f.Bits)
+		n := max(len(f.Name), len(size), f.Bits*width/bits)
+		rules = append(rules, strings.Repeat("─", n))
+		names, sizes = append(names, fmt.Sprintf("%-*s", n, f.Name)), append(sizes, fmt.Sprintf("%-*s", n, size))
+	}
+	return fmt.Sprintf("\n  ┌%s┐\n  │%s│\n  │%s│\n  └%s┘",
+		strings.Join(rules, "┬"), strings.Join(names, "│"), strings.Join(sizes, "│"), strings.Join(rules, "┴"))
+}

@@ -1,0 +1,130 @@
+// Package times reads times as people type them and as programs export them. It refuses one that
+// could mean two things, and names the flag that settles it.
+package times
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/idmint/idmint/internal/codec"
+)
+
+// An Order is that of a date's day, month and year.
+type Order string
+
+// The orders.
+const (
+	MDY Order = "mdy"
+	DMY Order = "dmy"
+	YMD Order = "ymd"
+)
+
+// A Parser reads times. Each field that is set settles one kind of doubt.
+type Parser struct {
+	Order       Order
+	Zone        *time.Location // of a time that names none; nil is UTC
+	Unix        string         // the unit of a time that is a number: s, ms, us or ns
+	ClockChange string         // "earlier" or "later", for a time that the zone's clocks skipped or showed twice
+}
+
+var errNoForm = errors.New("is in no known form; want one like 2026-03-28, 2026-03-28T14:23:01+02:00, 28 Mar 2026, 1774707781, now or -2h")
+
+var (
+	number   = regexp.MustCompile(`^(\d+)(?:\.(\d{1,9}))?$`)
+	relative = regexp.MustCompile(`^([+-])(?:(\d{1,5})d)?([\d.]+[a-zµ].*)?$`)
+)
+
+// Parse reads s, and returns the time in UTC.
+func (p *Parser) Parse(s string, now time.Time) (time.Time, error) {
+	t, err := time.Parse(time.RFC3339, s)
+	if err == nil {
+		return t.UTC(), nil
+	}
+	if m := number.FindStringSubmatch(s); m != nil {
+		t, err = p.number(m[1], m[2], now)
+	} else if m := relative.FindStringSubmatch(s); m != nil && m[2]+m[3] != "" {
+		t, err = fromNow(m[1], m[2], m[3], now)
+	} else if strings.EqualFold(s, "now") {
+		t, err = now, nil
+	} else {
+		t, err = p.date(s, now)
+	}
+	if err != nil {
+		return time.Time{}, fmt.Errorf("the time %s %w", codec.Quote(s), err)
+	}
+	return t.UTC(), nil
+}
+
+// number reads a Unix time, or a date without punctuation. Unless a flag says which it is, it is a Unix
+// time only if its length gives the unit, and it either is no date or lies between 2001 and tomorrow.
+func (p *Parser) number(whole, fraction string, now time.Time) (time.Time, error) {
+	const compact = "20060102150405"
+	if p.Unix != "" {
+		return unix(whole, fraction, p.Unix)
+	}
+	digits := len(whole)
+	date, err := time.Parse(compact[:min(digits, len(compact))], whole)
+	isDate := err == nil && digits >= len("20060102") && fraction == "" && date.Year() >= 1900 && date.Year() < 2200
+	if isDate && (p.Order == YMD || digits == len(compact)) {
+		return p.inZone(date, "")
+	}
+	if unit := map[int]string{9: "s", 10: "s", 12: "ms", 13: "ms"}[digits]; unit != "" || whole == "0" {
+		t, err := unix(whole, fraction, cmp.Or(unit, "s"))
+		_, notShortDate := time.Parse(compact[2:min(2+digits, len(compact))], whole)
+		if t.Year() > 2001 && t.Before(now.AddDate(0, 0, 1)) || digits%2 == 1 || !isDate && notShortDate != nil {
+			return t, err
+		}
+	}
+	return time.Time{}, errors.New("is ambiguous; for a Unix time give --unix s, ms, us or ns, and for a date such as 202603281423 --date-order ymd")
+}
+
+func unix(whole, fraction, unit string) (time.Time, error) {
+	n, err := strconv.ParseInt(whole, 10, 64)
+	billionths, _ := strconv.ParseInt((fraction + "000000000")[:9], 10, 64)
+	perSecond := map[string]int64{"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[unit]
+	if err != nil || n/perSecond >= 1e10 {
+		return time.Time{}, fmt.Errorf("is after the year 2286 as a Unix time in %s; check --unix", unit)
+	}
+	return time.Unix(n/perSecond, (n%perSecond*1e9+billionths)/perSecond), nil
+}
+
+func fromNow(sign, days, rest string, now time.Time) (time.Time, error) {
+	d, err := time.ParseDuration(sign + cmp.Or(rest, "0"))
+	if err != nil {
+		return time.Time{}, errors.New("has no known unit; want d, h, m, s or ms")
+	}
+	n, _ := strconv.Atoi(sign + cmp.Or(days, "0")) // at most five digits
+	return now.UTC().AddDate(0, 0, n).Add(d), nil
+}
+
+// inZone returns the instant at which the zone's clocks showed what wall shows in UTC. If there
+// is an abbreviation, such as EDT, the zone must have had it then.
+func (p *Parser) inZone(wall time.Time, abbreviation string) (time.Time, error) {
+	zone := cmp.Or(p.Zone, time.UTC)
+	var near, shown []time.Time // the instants under the offsets of the day before and after, and those that are right
+	for _, day := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
+		_, offset := wall.Add(day).In(zone).Zone()
+		t := wall.Add(-time.Duration(offset) * time.Second)
+		if name, actual := t.In(zone).Zone(); actual == offset && strings.EqualFold(name, cmp.Or(abbreviation, name)) {
+			shown = append(shown, t)
+		}
+		near = append(near, t)
+	}
+	switch {
+	case len(shown) > 0 && shown[0].Equal(shown[len(shown)-1]):
+		return shown[0], nil
+	case abbreviation != "":
+		return wall, fmt.Errorf("is ambiguous; give a --zone that was in %s then, by a name such as America/New_York", abbreviation)
+	case p.ClockChange == "earlier":
+		return slices.MinFunc(near, time.Time.Compare), nil
+	case p.ClockChange == "later":
+		return slices.MaxFunc(near, time.Time.Compare), nil
+	}
+	return wall, fmt.Errorf("is ambiguous, since the clocks of %v were changed then; give --clock-change earlier or later", zone)
+}
