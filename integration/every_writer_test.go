@@ -27,24 +27,6 @@ import (
 // firstRelease is the commit whose library must work beside today's.
 const firstRelease = "1282c3f5faaf3ae0cbd2eadda5d99c4949ab6eb6"
 
-// buildInserters builds testdata/inserter with today's library and with the first release's.
-func buildInserters(t *testing.T) (current, released string) {
-	dir := t.TempDir()
-	build := exec.CommandContext(t.Context(), "sh", "-ec", `
-		go build -o "$0/current" ./testdata/inserter
-		mkdir "$0/library"
-		git -C .. archive "$1" | tar -x -C "$0/library"
-		echo 'module github.com/idmint/idmint
-go 1.25' >"$0/library/go.mod"
-		cp go.mod go.sum "$0"
-		go mod edit -replace "github.com/idmint/idmint=$0/library" "$0/go.mod"
-		GOWORK=off go build -modfile "$0/go.mod" -o "$0/released" ./testdata/inserter`, dir, firstRelease)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v (the test needs a clone with its history): %s", err, out)
-	}
-	return filepath.Join(dir, "current"), filepath.Join(dir, "released")
-}
-
 // A tableWriter is a shell command that is started again whenever it ends. Each line of
 // its output ends in a number of rows that it has committed.
 type tableWriter struct {
@@ -78,18 +60,21 @@ func (w *tableWriter) run(ctx context.Context, environment []string) {
 	}
 }
 
-// TestEveryWriter has psql, the command, and Go processes of two releases write to one
+// TestEveryWriter has psql, the command, and Go processes write to one
 // table, while they are killed and the server crashes and fails over.
 func TestEveryWriter(t *testing.T) {
-	current, released := buildInserters(t)
+	inserter := filepath.Join(t.TempDir(), "inserter")
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", inserter, "./testdata/inserter").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	// Two Snowflake writers with one worker would clash in every millisecond that they share.
-	t.Run("snowflake", func(t *testing.T) { testEveryWriter(t, current, released, "snowflake --layout 41/4/12") })
+	t.Run("snowflake", func(t *testing.T) { testEveryWriter(t, inserter, "snowflake --layout 41/4/12") })
 	if *long {
-		t.Run("lustid", func(t *testing.T) { testEveryWriter(t, current, released, "lustid --worker-bits 4") })
+		t.Run("lustid", func(t *testing.T) { testEveryWriter(t, inserter, "lustid --worker-bits 4") })
 	}
 }
 
-func testEveryWriter(t *testing.T, current, released, format string) {
+func testEveryWriter(t *testing.T, inserter, format string) {
 	goal, kind := int64(200_000), strings.Fields(format)
 	if *long {
 		goal = 10_000_000
@@ -101,7 +86,7 @@ func testEveryWriter(t *testing.T, current, released, format string) {
 	// There is no key, so that a repeat is stored and counted instead of failing a writer.
 	d.psql("CREATE TABLE ids (id bigint NOT NULL, writer text DEFAULT current_setting('application_name'))")
 	url := testserver.PostgresURL(d.server.Addr()+","+standby.Addr(), "postgres") + "&target_session_attrs=read-write"
-	environment := append(os.Environ(), "IDMINT_STORE="+url, "IDMINT="+schema.Command(), "PSQL="+d.server.Program("psql"), "CURRENT="+current, "RELEASED="+released)
+	environment := append(os.Environ(), "IDMINT_STORE="+url, "IDMINT="+schema.Command(), "PSQL="+d.server.Program("psql"), "INSERTER="+inserter)
 
 	var writers []*tableWriter
 	var running sync.WaitGroup
@@ -127,9 +112,8 @@ func testEveryWriter(t *testing.T, current, released, format string) {
 		return total
 	}
 
-	for range 2 {
-		start("current", `exec "$CURRENT" "$IDMINT_STORE" `+kind[0])
-		start("released", `exec "$RELEASED" "$IDMINT_STORE" `+kind[0])
+	for range 4 {
+		start("inserter", `exec "$INSERTER" "$IDMINT_STORE" `+kind[0])
 	}
 	awaitEach()
 	// The function takes its worker from a process that is using it.

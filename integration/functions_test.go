@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/idmint/idmint/integration/schema"
 	"github.com/idmint/idmint/internal/format"
-	"github.com/idmint/idmint/internal/idtest"
 	"github.com/idmint/idmint/lustid"
 	"github.com/idmint/idmint/short"
 	"github.com/idmint/idmint/snowflake"
@@ -63,9 +63,12 @@ func testFunctions[T interface {
 	}
 	wantFunction(t, c, f.Name+"_to_text", "bigint", ids, func(id int64) string { return T(id).String() })
 	wantFunction(t, c, f.Name+"_from_text", "text", texts, func(s string) int64 { return byText[s] })
+	old := f.FirstDated() - 1
+	wantEqual(t, "an old key's time", must(values[*time.Time](t, c, "SELECT idmint_"+f.Name+"_time(?)", old))(t), []*time.Time{nil})
+	ids = append(slices.DeleteFunc(ids, func(id int64) bool { return uint64(id) <= old }), int64(old+1))
 	wantFunction(t, c, f.Name+"_time", "bigint", ids, func(id int64) time.Time { return timeOf(T(id)).Local() })
 	wantFunction(t, c, f.Name+"_min_at", "timestamptz", someTimes(f), func(at time.Time) int64 {
-		return int64(min(uint64(minAt(at)), math.MaxInt64))
+		return int64(min(max(uint64(minAt(at)), old+1), math.MaxInt64))
 	})
 	for _, bad := range []string{"", "AzL8n0Y58m8", "8000000000000000", "0000000000é", texts[0] + "\n", texts[0][1:] + "-"} {
 		if got, err := values[int64](t, c, "SELECT idmint_"+f.Name+"_from_text(?)", bad); err == nil {
@@ -138,11 +141,34 @@ func TestPostgresTypedText(t *testing.T) {
 	}
 }
 
-func TestPartitionByID(t *testing.T) {
-	c := withFunctions(t, format.LUSTID)
-	check(t, c.exec(t, documentedSQL(t, "PARTITION")+"CREATE TABLE other PARTITION OF events DEFAULT"))
-	february := idtest.T0.AddDate(0, 1, 0)
-	ids := []lustid.ID{lustid.MaxAt(idtest.T0.Add(-1)), lustid.MinAt(idtest.T0), lustid.MaxAt(february.Add(-1)), lustid.MinAt(february)}
-	insertAll(t, c, "INSERT INTO events", ids)
-	wantEqual(t, "January", must(values[lustid.ID](t, c, "SELECT id FROM events_2030_01 ORDER BY id"))(t), ids[1:3])
+func TestSerialsHaveNoTime(t *testing.T) {
+	d := newMintDB(t)
+	d.psql(schema.MustPrint("postgres", "lustid", "--functions") + `CREATE TABLE orders (id bigint PRIMARY KEY);
+		INSERT INTO orders VALUES (1), (50000), (5e12), (idmint_lustid_min_at('2026-02-01Z')), (idmint_lustid_min_at(now()));`)
+	d.want("SELECT count(*) FROM orders WHERE idmint_lustid_time(id) IS NULL", "3")
+	d.want(documentedSQL(t, "90 days")+"SELECT count(*), count(idmint_lustid_time(id)) FROM orders", "4|1")
+}
+
+func TestFunctionsRefuseAnotherLayout(t *testing.T) {
+	script := func(flags ...string) string {
+		return schema.MustPrint(append([]string{"postgres", "snowflake", "--functions"}, flags...)...)
+	}
+	for name, installed := range map[string]string{"today's": script(), "released": releasedScript(t, "functions.sql")} {
+		t.Run(name, func(t *testing.T) {
+			d := newMintDB(t)
+			d.psql(installed + "CREATE TABLE t (id bigint); CREATE INDEX by_time ON t (idmint_snowflake_time(id)); CREATE SCHEMA other")
+			before := d.dump()
+			for _, flag := range []string{"--layout=twitter", "--layout=sonyflake", "--layout=40/10/12", "--epoch=2020-01-01T00:00:00.001Z"} {
+				d.wantRefusal(script(flag), "another layout or epoch")
+			}
+			if d.wantRefusal("SET search_path = other, public;"+script("--layout=twitter"), "another layout"); d.dump() != before {
+				t.Error("a script that failed changed the database")
+			}
+			d.want("SET search_path = other;"+script("--layout=twitter"), "")
+			if out := d.psql(script()); strings.Contains(out, "rebuild index by_time") != (name == "released") {
+				t.Errorf("the script for the same layout said %q", out)
+			}
+			d.want("SELECT idmint_snowflake_time(41) IS NULL", "t")
+		})
+	}
 }

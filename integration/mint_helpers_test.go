@@ -6,12 +6,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -41,6 +46,29 @@ func mintDBOn(t *testing.T, s *testserver.Server) mintDB {
 func mintScript(kind string, flags ...string) string {
 	return schema.MustPrint(append([]string{"postgres", kind, "--mint", "--namespace", "orders"}, flags...)...)
 }
+
+// releasedScript returns what the command printed at commit a6d46a8. Its mint.sql is for
+// LUSTIDs of worker 1023 in the namespace "orders", and its functions.sql for Snowflakes.
+func releasedScript(t *testing.T, name string) string {
+	return string(must(os.ReadFile(filepath.Join("testdata", "released", name)))(t))
+}
+
+// documented returns the block of code on a page that has the given text.
+func documented(t *testing.T, page, text string) string {
+	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../docs/"+page))(t)), -1) {
+		if strings.Contains(block[1], text) {
+			return block[1]
+		}
+	}
+	t.Fatalf("no block in %s has %q", page, text)
+	return ""
+}
+
+func documentedSQL(t *testing.T, text string) string { return documented(t, "postgres.md", text) }
+
+const ordersTable = "CREATE TABLE orders (id bigint PRIMARY KEY DEFAULT idmint_next(), item text);"
+
+func workerOf(id int64) int { return int(id >> 13 & 1023) } // of a LUSTID
 
 // fewCounters returns the script for a layout with 16 ids a millisecond, which reads
 // its time from test_clock().
@@ -95,6 +123,67 @@ func (d mintDB) dump(flags ...string) string {
 	return regexp.MustCompile(`(?m)^\\(un)?restrict .*`).ReplaceAllString(string(out), "")
 }
 
+// shell runs commands as a user of the database would, and returns what they print.
+func (d mintDB) shell(commands string, environment ...string) string {
+	d.Helper()
+	cmd := exec.CommandContext(d.Context(), "bash", "-e", "-o", "pipefail", "-c", commands)
+	u := must(url.Parse(d.url))(d.T)
+	path := strings.Join([]string{filepath.Dir(schema.Command()), d.server.Program(""), os.Getenv("PATH")}, ":")
+	cmd.Dir, cmd.Env = d.TempDir(), append(environment, "PATH="+path, "HOME="+d.TempDir(), "DATABASE_URL="+d.url,
+		"PGHOST="+u.Hostname(), "PGPORT="+u.Port(), "PGUSER=postgres", "PGDATABASE="+u.Path[1:])
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		d.Fatalf("%s: %v: %s", commands, err, out)
+	}
+	return string(out)
+}
+
+// await waits until a query gives true.
+func (d mintDB) await(query string) {
+	d.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); d.psql(query) != "t"; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			d.Fatalf("%s stays false", query)
+		}
+	}
+}
+
+// keepRunning has clients repeat a statement, which must never fail. The function that it
+// returns stops them, and gives the number of runs and the time of the longest.
+func (d mintDB) keepRunning(clients int, statement string) (stop func() (runs int, longest time.Duration)) {
+	var (
+		mu               sync.Mutex
+		times            []time.Duration
+		stopped          atomic.Bool
+		started, running sync.WaitGroup
+	)
+	for range clients {
+		conn := connect(d.T, d.url)
+		started.Add(1)
+		start := sync.OnceFunc(started.Done)
+		running.Go(func() {
+			defer start()
+			for last := false; !last; start() {
+				last = stopped.Load()
+				begin := time.Now()
+				if _, err := conn.Exec(d.Context(), statement); err != nil {
+					d.Errorf("%s: %v", statement, err)
+					return
+				}
+				mu.Lock()
+				times = append(times, time.Since(begin))
+				mu.Unlock()
+			}
+		})
+	}
+	started.Wait()
+	return func() (int, time.Duration) {
+		stopped.Store(true)
+		running.Wait()
+		return len(times), slices.Max(append(times, 0))
+	}
+}
+
 func (d mintDB) store() fleet.Store {
 	return must(sqlstore.New(d.Context(), open(d.T, schema.Postgres, d.url), sqlstore.Postgres))(d.T)
 }
@@ -106,10 +195,10 @@ func (d mintDB) next(n int) []int64 {
 		"SELECT idmint_next() FROM generate_series(1, ?::int)", n))(d.T)
 }
 
-// contend has 16 clients take ids at once, and roll back every other transaction. It
+// contend has 16 clients take ids from a function at once, and roll back every other transaction. It
 // counts the repeats, and the ids that were not above all that had been returned before
 // their call began.
-func (d mintDB) contend(rounds int) (total, repeats, late int) {
+func (d mintDB) contend(function string, rounds int) (total, repeats, late int) {
 	var (
 		mu       sync.Mutex
 		seen     = map[int64]bool{}
@@ -123,7 +212,7 @@ func (d mintDB) contend(rounds int) (total, repeats, late int) {
 				var ids []int64
 				before, rollback := returned.Load(), errors.New("roll back")
 				err := pgx.BeginFunc(d.Context(), conn, func(tx pgx.Tx) error {
-					err := tx.QueryRow(d.Context(), "SELECT array(SELECT idmint_next() FROM generate_series(1, $1::int))", 1+round%40).Scan(&ids)
+					err := tx.QueryRow(d.Context(), "SELECT array(SELECT "+function+"() FROM generate_series(1, $1::int))", 1+round%40).Scan(&ids)
 					return cmp.Or(err, []error{nil, rollback}[round%2])
 				})
 				if err != nil && !errors.Is(err, rollback) {
@@ -144,4 +233,11 @@ func (d mintDB) contend(rounds int) (total, repeats, late int) {
 	}
 	clients.Wait()
 	return total, total - len(seen), late
+}
+
+func (d mintDB) wantNoRepeats(function string, rounds int) {
+	d.Helper()
+	if total, repeats, late := d.contend(function, rounds); total == 0 || repeats != 0 || late != 0 {
+		d.Errorf("of %d ids, %d are repeats and %d are out of order", total, repeats, late)
+	}
 }

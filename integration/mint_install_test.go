@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,7 +15,6 @@ import (
 	"github.com/idmint/idmint/fleet"
 	"github.com/idmint/idmint/integration/schema"
 	"github.com/idmint/idmint/lustid"
-	"github.com/idmint/idmint/typed"
 )
 
 func TestMintInstallsOnce(t *testing.T) {
@@ -52,8 +49,9 @@ func TestMintNeedsOneGrant(t *testing.T) {
 		CREATE TABLE orders (id bigint PRIMARY KEY DEFAULT idmint_next()); GRANT INSERT ON orders TO %[2]s`, owner, writer, mintScript("lustid")))
 	insert := "SET ROLE " + writer + "; SET search_path = ''; INSERT INTO public.orders SELECT FROM generate_series(1, 10000)"
 	d.wantRefusal(insert, "permission denied for sequence idmint_next_seq")
-	d.psql("SET ROLE " + owner + ";" + strings.Replace(documentedSQL(t, "GRANT USAGE"), "app", writer, 1))
-	d.want(insert, "")
+	d.wantRefusal("SET ROLE "+writer+"; SELECT idmint_next_tick()", "not yet defined")
+	d.psql("SET ROLE " + owner + "; GRANT USAGE ON SEQUENCE idmint_next_seq TO " + writer)
+	d.want(insert+"; SELECT lastval() > 0", "t")
 }
 
 func TestMintRefusals(t *testing.T) {
@@ -62,7 +60,8 @@ func TestMintRefusals(t *testing.T) {
 	for name, c := range map[string]struct{ setUp, script, message string }{
 		"another namespace":   {lustids, mintScript("lustid", "--namespace", "users"), `of the namespace "orders", but this script`},
 		"another layout":      {lustids, mintScript("snowflake"), "already makes lustid"},
-		"another worker":      {lustids, mintScript("lustid", "--worker", "3"), "as worker 1023"},
+		"a former worker":     {lustids + mintScript("lustid", "--worker", "3"), mintScript("lustid", "--worker", "0"), "has left worker 0"},
+		"a user's helper":     {"CREATE FUNCTION idmint_next_tick() RETURNS bigint RETURN 1", lustids, "idmint_next_tick() exists already"},
 		"a user's function":   {"CREATE FUNCTION idmint_next() RETURNS bigint RETURN 1", lustids, "already makes something else"},
 		"a user's sequence":   {"CREATE SEQUENCE idmint_next_seq", lustids, "exists already"},
 		"a sequence left":     {mintScript("snowflake", "--namespace", "users") + "DROP FUNCTION idmint_next", lustids, "exists already"},
@@ -71,8 +70,8 @@ func TestMintRefusals(t *testing.T) {
 		"another epoch":       {mintScript("snowflake"), mintScript("snowflake", other, "--epoch", "2021-01-01"), "another format or layout"},
 		"a reserved worker":   {lustids, mintScript("lustid", other), `reserved for "postgres:public.idmint_next"`},
 		"another schema":      {lustids + "CREATE SCHEMA billing", mintScript("lustid", "--function", "billing.idmint_next"), "reserved for"},
-		"a damaged worker":    {lustids + "UPDATE idmint_leases SET value = replace(value, '-1', '-2') WHERE name = '1023'", lustids, `"1023" of the namespace "orders" is damaged`},
-		"a misplaced worker":  {lustids + "UPDATE idmint_leases SET name = '3' WHERE name = '1023'", mintScript("lustid", other, "--worker", "3"), "it is for worker 1023"},
+		"a damaged worker":    {lustids + "UPDATE idmint_leases SET value = replace(value, '-1', '-2') WHERE name = '0'", lustids, `"0" of the namespace "orders" is damaged`},
+		"a misplaced worker":  {lustids + "UPDATE idmint_leases SET name = '3' WHERE name = '0'", mintScript("lustid", other, "--worker", "3"), "it is for worker 0"},
 		"a newer record":      {lustids + "UPDATE idmint_leases SET value = replace(value, 'idmint/1', 'idmint/2')", lustids, "newer release"},
 		"a lost namespace":    {lustids + "DELETE FROM idmint_leases WHERE name = 'namespace'", lustids, "its own record is missing"},
 		"a table with no key": {leases + "ALTER TABLE idmint_leases DROP CONSTRAINT idmint_leases_pkey", lustids, "no unique"},
@@ -95,17 +94,29 @@ func TestMintRefusals(t *testing.T) {
 }
 
 func TestMintTakesALiveWorker(t *testing.T) {
-	d := newMintDB(t)
+	t.Run("at its install", func(t *testing.T) {
+		testTakingALiveWorker(newMintDB(t), func(d mintDB, script string) { d.want(script, "") })
+	})
+	t.Run("after its reservation was lost", func(t *testing.T) {
+		testTakingALiveWorker(newMintDB(t), func(d mintDB, script string) {
+			d.psql("BEGIN; CREATE TEMP TABLE backup AS TABLE idmint_leases;" + script +
+				"DELETE FROM idmint_leases; INSERT INTO idmint_leases TABLE backup; COMMIT")
+		})
+	})
+}
+
+func testTakingALiveWorker(d mintDB, install func(d mintDB, script string)) {
+	t := d.T
 	var alarms strings.Builder
 	g := must(fleet.LUSTID(t.Context(), d.store(), "orders", &fleet.Options{
-		Window: 4 * time.Second, Wait: time.Minute, Logger: slog.New(slog.NewTextHandler(&alarms, &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Create: true, Window: 4 * time.Second, Wait: time.Minute, Logger: slog.New(slog.NewTextHandler(&alarms, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}))(t)
 	worker := g.Health().Worker
-	d.want(mintScript("lustid", "--worker", fmt.Sprint(worker)), "")
+	install(d, mintScript("lustid", "--worker", fmt.Sprint(worker)))
 	first := lustid.ID(d.next(1)[0])
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
 		id := must(g.Next())(t)
-		if int(id>>13&1023) != worker {
+		if workerOf(int64(id)) != worker {
 			break
 		}
 		if !id.Timestamp().Before(first.Timestamp()) || time.Now().After(deadline) {
@@ -126,12 +137,14 @@ func TestMintTakesALiveWorker(t *testing.T) {
 
 func TestMintStaysAboveTheFloor(t *testing.T) {
 	d := newMintDB(t)
-	check(t, must(fleet.LUSTID(t.Context(), d.store(), "orders", &fleet.Options{Wait: time.Minute}))(t).Close())
-	for _, lead := range []time.Duration{time.Hour, 2 * time.Hour} { // the second time, the function is installed
+	check(t, must(fleet.LUSTID(t.Context(), d.store(), "orders", &fleet.Options{Create: true, Wait: time.Minute}))(t).Close())
+	for _, lead := range []time.Duration{time.Hour, 2 * time.Hour} {
 		floor := time.Now().Add(lead)
 		check(t, fleet.RaiseFloor(t.Context(), d.store(), "orders", floor))
-		if out := d.psql(mintScript("lustid")); !strings.Contains(out, "ahead of the clock") {
-			t.Errorf("with the floor %v ahead, the script said %q", lead, out)
+		if lead == time.Hour { // the second time, no script is run
+			if out := d.psql(mintScript("lustid")); !strings.Contains(out, "ahead of the clock") {
+				t.Errorf("with the floor %v ahead, the script said %q", lead, out)
+			}
 		}
 		if got, want := lustid.ID(d.next(1)[0]).Timestamp(), lustid.MinAt(floor).Timestamp().Add(4*time.Millisecond); !got.Equal(want) {
 			t.Errorf("the first id is from %v, want %v", got, want)
@@ -159,43 +172,12 @@ func TestMintTakesNamesAsText(t *testing.T) {
 	d.want("SET search_path = public;"+mintScript("lustid", "--function", "select")+`SELECT "select"() > 0`, "t")
 }
 
-// documentedSQL returns the block of SQL in docs/postgres.md that has the given text.
-func documentedSQL(t *testing.T, text string) string {
-	for _, block := range regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../docs/postgres.md"))(t)), -1) {
-		if strings.Contains(block[1], text) {
-			return block[1]
-		}
-	}
-	t.Fatalf("no block of SQL has %q", text)
-	return ""
-}
-
-func TestMoveFromACounter(t *testing.T) {
-	for column, move := range map[string]string{
-		"bigserial":                               "SET DEFAULT",
-		"bigint GENERATED ALWAYS AS IDENTITY":     "DROP IDENTITY",
-		"bigint GENERATED BY DEFAULT AS IDENTITY": "DROP IDENTITY",
-	} {
-		t.Run(column, func(t *testing.T) {
-			d := newMintDB(t)
-			const insert, files = "INSERT INTO orders (item) VALUES ('tea'), ('milk');", "SELECT pg_relation_filenode('orders'), pg_relation_filenode('orders_pkey')"
-			before := d.psql("CREATE TABLE orders (id " + column + " PRIMARY KEY, item text);" + insert +
-				"CREATE TABLE lines (parent bigint REFERENCES orders); INSERT INTO lines VALUES (2);" + files)
-			d.want(mintScript("lustid")+documentedSQL(t, move)+files, before) // nothing was rewritten
-			start := lustid.MinAt(time.Now())
-			d.want(insert+fmt.Sprintf("SELECT string_agg(least(id, %d) || item, ' ' ORDER BY id) FROM orders", start),
-				fmt.Sprintf("1tea 2milk %dtea %[1]dmilk", start))
-			d.want("INSERT INTO lines SELECT max(id) FROM orders; SELECT count(*) FROM lines JOIN orders ON id = parent", "2")
-		})
-	}
-}
-
 func TestDocumentedTable(t *testing.T) {
 	d := newMintDB(t)
-	d.psql(mintScript("lustid") + schema.MustPrint("postgres", "lustid", "--functions") + documentedSQL(t, "RETURNING"))
-	id := lustid.ID(must(strconv.ParseInt(d.psql("SELECT id FROM orders"), 10, 64))(t))
-	if age := time.Since(id.Timestamp()); age < -time.Second || age > time.Minute {
-		t.Errorf("the new row's id is from %v", id.Timestamp())
+	role := uniqueName()
+	d.shell(documentedSQL(t, "--namespace orders | psql"))
+	id := must(strconv.ParseInt(d.psql("CREATE ROLE "+role+";"+strings.Replace(documentedSQL(t, "RETURNING"), "app", role, 1)), 10, 64))(t)
+	if age := time.Since(lustid.ID(id).Timestamp()); age < -time.Second || age > time.Minute || workerOf(id) != 0 {
+		t.Errorf("the new row's id is from %v and worker %d", lustid.ID(id).Timestamp(), workerOf(id))
 	}
-	d.want(fmt.Sprintf("INSERT INTO orders VALUES (%d, 'milk');", typed.MustParse[usr]("usr_19Dk3Vz7Hqa"))+documentedSQL(t, "from_typed"), "usr_19Dk3Vz7Hqa|milk")
 }

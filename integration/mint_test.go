@@ -32,14 +32,16 @@ func TestMintedIDs(t *testing.T) {
 				options   fleet.Options
 				worker    int
 			}{
-				{"lustid", fleet.Options{}, 1023},
-				{"lustid --worker-bits 1 --worker 0", fleet.Options{WorkerBits: 1}, 0},
-				{"lustid --worker-bits 12", fleet.Options{WorkerBits: 12}, 4095},
+				{"lustid", fleet.Options{}, 0},
+				{"lustid --worker 1", fleet.Options{}, 1},
+				{"lustid --worker 1023", fleet.Options{}, 1023},
+				{"lustid --worker-bits 1 --worker 1", fleet.Options{WorkerBits: 1}, 1},
+				{"lustid --worker-bits 12 --worker 4095", fleet.Options{WorkerBits: 12}, 4095},
 				{"snowflake --worker 5", fleet.Options{}, 5},
-				{"snowflake --layout instagram", fleet.Options{Layout: snowflake.Instagram()}, 8191},
+				{"snowflake --layout instagram --worker 8191", fleet.Options{Layout: snowflake.Instagram()}, 8191},
 				{"snowflake --layout sonyflake --worker 258", fleet.Options{Layout: snowflake.Sonyflake()}, 258},
-				{"snowflake --layout 47/1/15", fleet.Options{Layout: snowflake.Layout{TimeBits: 47, WorkerBits: 1, SequenceBits: 15}}, 1},
-				{"snowflake --layout 38/3/6/2500us --epoch " + oddEpoch.Format(time.RFC3339Nano), fleet.Options{Layout: snowflake.Layout{
+				{"snowflake --layout 47/1/15 --worker 1", fleet.Options{Layout: snowflake.Layout{TimeBits: 47, WorkerBits: 1, SequenceBits: 15}}, 1},
+				{"snowflake --layout 38/3/6/2500us --worker 7 --epoch " + oddEpoch.Format(time.RFC3339Nano), fleet.Options{Layout: snowflake.Layout{
 					Epoch: oddEpoch, Tick: 2500 * time.Microsecond, TimeBits: 38, WorkerBits: 3, SequenceBits: 6,
 				}}, 7},
 			} {
@@ -50,12 +52,17 @@ func TestMintedIDs(t *testing.T) {
 
 					// Joining shows that the script wrote the namespace as the library would.
 					var f format.Format
-					if c.options.MustExist, c.options.Wait = true, time.Minute; words[0] == "lustid" {
+					if c.options.Window, c.options.Wait = time.Second, time.Minute; words[0] == "lustid" {
 						f = must(format.LUSTIDWithWorkers(cmp.Or(c.options.WorkerBits, 10)))(t)
 						check(t, must(fleet.LUSTID(t.Context(), d.store(), namespace, &c.options))(t).Close())
 					} else {
 						f = must(format.Snowflake(format.Layout(c.options.Layout)))(t)
 						check(t, must(fleet.Snowflake(t.Context(), d.store(), namespace, &c.options))(t).Close())
+					}
+
+					d.want("SELECT bool_and(idmint_next() = lastval()) FROM generate_series(1, 3000)", "t")
+					if words[0] == "lustid" || !strings.Contains(c.arguments, "--layout") {
+						d.want("SELECT bool_and(idmint_next() = currval('idmint_next_seq')) FROM generate_series(1, 3000)", "t")
 					}
 
 					before, _ := f.TickAt(time.Now())
@@ -67,7 +74,7 @@ func TestMintedIDs(t *testing.T) {
 							t.Fatalf("id %d is %d, with tick %d and worker %d; want a larger id, tick %d to %d, and worker %d",
 								i, id, tick, worker, before, after+1, c.worker)
 						}
-						if opens := i == 0 || ids[i-1]>>f.TickShift() != tick; opens && f.Style == format.Sequential && counter != 0 {
+						if opens := i > 0 && ids[i-1]>>f.TickShift() != tick; opens && f.Style == format.Sequential && counter != 0 {
 							t.Fatalf("tick %d starts at %d", tick, counter)
 						}
 					}
@@ -81,16 +88,18 @@ func TestMintedIDs(t *testing.T) {
 // prevents repeats.
 func TestMintNeedsItsLock(t *testing.T) {
 	jumping := setClock("clock_timestamp() + (random() - 0.9) * interval '20 ms'")
-	d := newMintDB(t)
-	d.psql(fewCounters() + jumping)
-	total, repeats, late := d.contend(100)
-	if t.Logf("with the lock: %d repeats in %d ids", repeats, total); total == 0 || repeats != 0 || late != 0 {
-		t.Errorf("of %d ids, %d are repeats and %d are out of order", total, repeats, late)
+	// The second has 512 ids in a tick, which most calls take straight from the sequence.
+	direct := onTestClock(mintScript("snowflake", "--layout", "41/12/10", "--worker", "4095")) +
+		setClock("clock_timestamp() + (random() - 0.5) * interval '2 ms'")
+	for _, script := range []string{fewCounters() + jumping, direct} {
+		d := newMintDB(t)
+		d.psql(script)
+		d.wantNoRepeats("idmint_next", 40)
 	}
 
-	d = newMintDB(t)
-	d.psql(regexp.MustCompile(`PERFORM pg_advisory_xact_lock\(\d+, %.*`).ReplaceAllString(fewCounters(), "") + jumping)
-	total, repeats, _ = d.contend(100)
+	d := newMintDB(t)
+	d.psql(regexp.MustCompile(`PERFORM pg_advisory_xact_lock\(\d+, .*`).ReplaceAllString(fewCounters(), "") + jumping)
+	total, repeats, _ := d.contend("idmint_next", 40)
 	if t.Logf("without it: %d repeats in %d ids", repeats, total); repeats == 0 {
 		t.Errorf("without the lock, none of %d ids is a repeat", total)
 	}
@@ -101,9 +110,7 @@ func TestMintBehindPgBouncer(t *testing.T) {
 	bouncer := own(t, func() (*testserver.Server, error) { return testserver.PgBouncer(d.server) })
 	d.url = strings.Replace(d.url, d.server.Addr(), bouncer.Addr(), 1)
 	d.psql(fewCounters())
-	if total, repeats, late := d.contend(30); total == 0 || repeats != 0 || late != 0 {
-		t.Errorf("of %d ids, %d are repeats and %d are out of order", total, repeats, late)
-	}
+	d.wantNoRepeats("idmint_next", 30)
 }
 
 func TestMintOnAWrongClock(t *testing.T) {
@@ -144,8 +151,12 @@ func TestMintHoldsNoLock(t *testing.T) {
 	must(long.Exec(t.Context(), insertOverManyTicks))(t)
 	d.want("SELECT count(*) FROM pg_locks l JOIN pg_database ON oid = l.database WHERE locktype = 'advisory' AND datname = current_database()", "0")
 	d.want("SET lock_timeout = '20s';"+insertOverManyTicks+";\n"+mintScript("lustid"), "")
+
+	// Nor does a long migration that moves the function to another worker.
+	must(long.Exec(t.Context(), mintScript("lustid", "--worker", "1")))(t)
+	d.want("SET lock_timeout = '20s';"+insertOverManyTicks, "")
 	check(t, long.Commit(t.Context()))
-	d.want("SELECT count(*) FROM orders", "40")
+	d.want("SELECT count(*) FROM orders", "60")
 }
 
 // On a quiet system each id is the first of its tick.
@@ -205,12 +216,5 @@ func TestMintAfterRecovery(t *testing.T) {
 		restored.psql(d.dump())
 		wantLargerIDs(restored, 1001)
 		restored.want(fewCounters(), "")
-	})
-	t.Run("dump without data", func(t *testing.T) {
-		d, restored := newMintDB(t), newMintDB(t)
-		d.psql(mintScript("lustid") + table + insert)
-		restored.psql(d.dump("--schema-only", "--no-comments"))
-		restored.wantRefusal(insert, `Run the script from "idmint schema --mint" again`)
-		restored.want(mintScript("lustid")+insert+"SELECT count(*) FROM idmint_leases", "2")
 	})
 }

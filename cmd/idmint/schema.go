@@ -23,9 +23,8 @@ func schemaCommand(env *cli.Env) *cobra.Command {
 		storage         = schema.Native
 		name            string
 		functions, mint bool
-		minter          schema.Minter
-		namespace       leases.Namespace
-		workerBits      leases.WorkerBits
+		rewind          bool
+		function        minterFlags
 		databases       = []schema.Database{schema.Postgres, schema.MySQL, schema.SQLite}
 	)
 	cmd := &cobra.Command{
@@ -38,6 +37,11 @@ tell an id's time, and give a time's lowest id.
 
 With --mint, give the script that installs a PostgreSQL function for a column's DEFAULT.
 It reserves one worker, so its ids never clash with those of the namespace's Go processes.
+The script also upgrades an installed function, or moves it to another --worker, while
+inserts go on. It fails if the namespace or the function has another layout, or if the
+worker is reserved for someone else. Run it with the Go processes' search_path, so that
+it finds their lease table. If it creates that table and they connect as another role,
+grant that role SELECT, INSERT and UPDATE on it. A tick must be at least a millisecond.
 
 With "leases" for the kind, give the table in which package fleet keeps its leases.
 
@@ -68,22 +72,21 @@ holds no key, and its first lines say how to store one.`,
 				cli.OnlyFor(cmd, leases.Has(library), "lustid and snowflake", "mint"),
 				cli.OnlyFor(cmd, storage == schema.Native, "--storage native", "functions", "mint"),
 				cli.OnlyFor(cmd, storage == schema.Text, "--storage text", "prefix"),
-				cli.OnlyFor(cmd, mint, "--mint", "namespace", "function", "worker", "worker-bits"),
+				cli.OnlyFor(cmd, mint, "--mint", "namespace", "function", "worker", "worker-bits", "rewind"),
 			); err != nil {
 				return err
 			}
 			switch {
 			case functions:
 				return schema.WriteFunctions(env.Out, &library.Format)
-			case mint && namespace == "":
-				return cli.Usagef("--mint needs --namespace: the one that the Go processes use, or any name if there are none")
+			case rewind && !cmd.Flags().Changed("worker"):
+				return cli.Usagef("--rewind needs --worker: one that the function has not had, since its own has made ids ahead of the clock")
 			case mint:
-				if minter.Format, err = workerBits.Format(cmd, library); err != nil {
+				minter, err := function.minter(cmd, library, "--mint")
+				if err != nil {
 					return err
 				}
-				if minter.Namespace = string(namespace); !cmd.Flags().Changed("worker") {
-					minter.Worker = minter.Format.MaxWorker()
-				}
+				minter.Rewind = rewind
 				return minter.Write(env.Out)
 			}
 			column := schema.Column{Database: database, Kind: library.Kind, Storage: storage, Prefix: t.Prefix}
@@ -96,10 +99,8 @@ holds no key, and its first lines say how to store one.`,
 	cmd.Flags().StringVar(&t.Prefix, "prefix", "", "with --storage text, the `prefix` of a typed id")
 	cmd.Flags().BoolVar(&functions, "functions", false, "give the PostgreSQL functions")
 	cmd.Flags().BoolVar(&mint, "mint", false, "give the script that lets PostgreSQL make ids")
-	cmd.Flags().StringVar(&minter.Function, "function", "idmint_next", "with --mint, the function's `name`, with or without a schema")
-	cmd.Flags().Var(cli.Decimal(&minter.Worker), "worker", "with --mint, the worker to reserve (default: the highest)")
-	namespace.AddFlag(cmd, "with --mint, the fleet's namespace")
-	workerBits.AddFlag(cmd)
+	cmd.Flags().BoolVar(&rewind, "rewind", false, "with --mint, bring a function that is ahead of the clock back to it")
+	function.add(cmd, "with --mint")
 	cmd.MarkFlagsMutuallyExclusive("functions", "mint")
 	cmd.MarkFlagsMutuallyExclusive("column", "mint")
 	t.Layout.AddFlags(cmd)

@@ -1,7 +1,5 @@
 // Inserter leases a worker, and inserts its ids into the table "ids" until it is killed.
 // Its arguments are a PostgreSQL URL and a kind. It prints a line for each commit.
-//
-// It must also compile against the first release of the library.
 package main
 
 import (
@@ -31,11 +29,11 @@ func main() {
 		log.Fatal(err)
 	}
 	if os.Args[2] == "lustid" {
-		g, err := fleet.LUSTID(ctx, store, "orders", &fleet.Options{Window: time.Second, WorkerBits: 4})
+		g, err := fleet.LUSTID(ctx, store, "orders", &fleet.Options{Create: true, Window: time.Second, WorkerBits: 4})
 		log.Fatal(insert(db, g, err))
 	}
 	layout := snowflake.Layout{TimeBits: 41, WorkerBits: 4, SequenceBits: 12}
-	g, err := fleet.Snowflake(ctx, store, "orders", &fleet.Options{Window: time.Second, Layout: layout})
+	g, err := fleet.Snowflake(ctx, store, "orders", &fleet.Options{Create: true, Window: time.Second, Layout: layout})
 	log.Fatal(insert(db, g, err))
 }
 

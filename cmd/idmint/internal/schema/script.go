@@ -15,7 +15,7 @@ import (
 var scripts embed.FS
 
 // execute writes the named script. The templates find their values in data by name.
-func execute[Data functionsScript | mintScript](w io.Writer, name string, data Data) error {
+func execute[Data functionsScript | mintScript | *Plan](w io.Writer, name string, data Data) error {
 	t, err := template.ParseFS(scripts, "*.sql")
 	if err != nil {
 		return err

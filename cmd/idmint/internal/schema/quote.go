@@ -1,0 +1,43 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// escape writes each character that could mean something to SQL, psql, a migration tool
+// or a terminal in another way. What is left is text in a name, a string or a comment.
+func escape(s, format string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" _.,/()-", r) {
+			b.WriteRune(r)
+		} else {
+			fmt.Fprintf(&b, format, r)
+		}
+	}
+	return b.String()
+}
+
+// postgresName quotes an identifier.
+func postgresName(name string) string {
+	if escaped := escape(name, `\+%06X`); escaped != name {
+		return `U&"` + escaped + `"`
+	}
+	return `"` + name + `"`
+}
+
+// postgresString quotes a string, whatever standard_conforming_strings is.
+func postgresString(s string) string {
+	if escaped := escape(s, `\U%08X`); escaped != s {
+		return "E'" + escaped + "'"
+	}
+	return "'" + s + "'"
+}
+
+// plain returns a name for a message or a comment.
+func plain(name string) string { return escape(name, `\u%04X`) }
+
+// mysqlName quotes an identifier. MySQL has no escapes for one.
+func mysqlName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
