@@ -109,8 +109,8 @@ func raiseFloorCommand(env *cli.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "raise-floor",
 		Short: "Stop a namespace from making ids dated at or before a time",
-		Long: `Stop a namespace from making ids dated at or before a time. Do so after restoring
-the store from a backup, with a time later than any id that may have been made.
+		Long: `Stop a namespace from making ids dated at or before a time. This is for ids that
+the namespace does not know of, such as those of another generator whose clock was ahead.
 No generator can make an id until its clock has passed the floor.`,
 		Example: "  idmint workers raise-floor --to +2m --namespace orders --store postgres://db.example/shop",
 		Args:    cobra.NoArgs,
