@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -41,7 +42,7 @@ func TestExamples(t *testing.T) {
 		t.Run(e.language, func(t *testing.T) {
 			run := func(setting string, args ...string) (string, error) {
 				cmd := exec.CommandContext(t.Context(), e.interpreter, args...)
-				cmd.Dir, cmd.Env = "../examples/"+e.language, append(environment, setting)
+				cmd.Dir, cmd.Env = "../examples/"+e.language, slices.Concat(environment, []string{setting})
 				out, err := cmd.CombinedOutput()
 				return string(out), err
 			}

@@ -73,7 +73,7 @@ func testVectorsInSQL(t *testing.T, d masksDB) {
 		if c.Form == "uuid" {
 			function = "idmint_uuidv7_time(id::uuid)"
 		} else if c.Layout != "" {
-			d.psql("CREATE SCHEMA " + c.Layout + "; SET search_path = " + c.Layout + ";" + schema.MustPrint("postgres", "snowflake", "--functions", "--layout", strings.Replace(c.Layout, "js", "41/6/6", 1)))
+			d.psql("CREATE SCHEMA " + c.Layout + "; SET search_path = " + c.Layout + ";" + schema.MustPrint("postgres", "snowflake", "--functions", "--layout", c.Layout))
 			function = c.Layout + "." + function
 		}
 		if c.Time != "" {

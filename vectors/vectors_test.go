@@ -18,9 +18,11 @@ import (
 	"github.com/idmint/idmint/uuid"
 )
 
-var file = codec.Must(vectors.Load("vectors.json"))
+// load is called from each test, so that the go command sees the file and caches no stale result.
+func load() vectors.File { return codec.Must(vectors.Load("vectors.json")) }
 
 func TestWrite(t *testing.T) {
+	file := load()
 	for _, c := range file.Valid {
 		if got, err := formOf(c).write(c.ID); got != c.Text || err != nil {
 			t.Errorf("%+v: got %q, %v", c, got, err)
@@ -34,6 +36,7 @@ func TestWrite(t *testing.T) {
 }
 
 func TestRead(t *testing.T) {
+	file := load()
 	for _, c := range slices.Concat(file.Valid, file.AlsoRead) {
 		if got, err := formOf(c).read(c.Text); got != c.ID || err != nil {
 			t.Errorf("%+v: got %s, %v", c, got, err)
@@ -48,7 +51,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestRefusedKeys(t *testing.T) {
-	for _, c := range file.RefusedKeys {
+	for _, c := range load().RefusedKeys {
 		if _, err := mask.ParseKeys(c.Keys); !errors.Is(err, idmint.ErrOption) {
 			t.Errorf("%+v: got %v", c, err)
 		}
@@ -60,7 +63,7 @@ func TestTime(t *testing.T) {
 		"twitter": snowflake.Twitter(), "discord": snowflake.Discord(), "instagram": snowflake.Instagram(),
 		"sonyflake": snowflake.Sonyflake(), "js": snowflake.JavaScript(),
 	}
-	for _, c := range file.Valid {
+	for _, c := range load().Valid {
 		var got time.Time
 		switch {
 		case c.Time == "":
@@ -81,6 +84,7 @@ func TestTime(t *testing.T) {
 }
 
 func TestEveryFormHasCases(t *testing.T) {
+	file := load()
 	for name := range forms {
 		for _, cases := range [][]vectors.Case{file.Valid, file.RefusedText} {
 			if !slices.ContainsFunc(cases, func(c vectors.Case) bool { return c.Form == name.form }) {
