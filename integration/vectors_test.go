@@ -73,7 +73,8 @@ func testVectorsInSQL(t *testing.T, d masksDB) {
 		if c.Form == "uuid" {
 			function = "idmint_uuidv7_time(id::uuid)"
 		} else if c.Layout != "" {
-			d.psql("CREATE SCHEMA " + c.Layout + "; SET search_path = " + c.Layout + ";" + schema.MustPrint("postgres", "snowflake", "--functions", "--layout", c.Layout))
+			layout := strings.Replace(c.Layout, "js", "41/6/6", 1) // by its widths, which tests that spelling too
+			d.psql("CREATE SCHEMA " + c.Layout + "; SET search_path = " + c.Layout + ";" + schema.MustPrint("postgres", "snowflake", "--functions", "--layout", layout))
 			function = c.Layout + "." + function
 		}
 		if c.Time != "" {
