@@ -9,6 +9,7 @@ import (
 // commands returns the subcommands. Each is in the file of its name.
 func commands(env *cli.Env) []*cobra.Command {
 	return []*cobra.Command{
+		adoptCommand(env),
 		backfillCommand(env),
 		convertCommand(env),
 		findCommand(env),
