@@ -77,7 +77,7 @@ func (b *Backfill[T]) reserve(ctx context.Context, _ int) (done bool, err error)
 	if _, next, err := h.position(); err != nil {
 		return false, err
 	} else if next < h.namespace.Resume { // running generators are still putting their records back
-		return false, h.waitOutHold(ctx, records)
+		return false, h.refuseForHold(records)
 	}
 	old, ok := b.choose(records)
 	if !ok {
@@ -116,7 +116,7 @@ func (b *Backfill[T]) write(ctx context.Context, old workerRecord, mark int64, r
 	h := b.holder
 	return swap(ctx, h.ledger, workerKey(b.worker), old.stored, workerRecord{
 		Worker: b.worker, Mark: mark, Holder: "backfill:" + h.opts.Holder,
-		After: noMark, Owner: h.owner, Reserved: reserved, revision: old.next(),
+		After: noMark, Owner: h.owner, Reserved: reserved, OffClock: true, revision: old.next(),
 	})
 }
 

@@ -44,7 +44,7 @@ func (h *holder) lead(tick int64) (lead time.Duration, tooFar bool) {
 // so in its record.
 func storeIsBehind(f *format.Format, records []workerRecord, store, host time.Time) bool {
 	return slices.ContainsFunc(records, func(r workerRecord) bool {
-		return !r.Jumped && r.WindowMs > 0 && r.state(f, store) == Ahead && r.state(f, host) != Ahead
+		return r.showsTime() && r.state(f, store) == Ahead && r.state(f, host) != Ahead
 	})
 }
 
@@ -55,7 +55,9 @@ func (h *holder) admitClock(records []workerRecord, base int64) error {
 	switch lead, tooFar := h.lead(base); {
 	case !tooFar, storeIsBehind(h.format, records, store, host):
 		return nil
-	case slices.ContainsFunc(records, func(r workerRecord) bool { return r.state(h.format, store) == Held }):
+	case slices.ContainsFunc(records, func(r workerRecord) bool {
+		return r.showsTime() && r.writtenAt(h.format).Sub(store).Abs() < r.window()
+	}):
 		return h.ledger.errorf(ErrClockAhead, "this host's clock is %v ahead of the store's and of the other generators'", lead)
 	default:
 		return h.ledger.errorf(ErrClockAhead, "this host's clock shows %s, which is %v ahead of the store's, %s; "+
@@ -102,7 +104,7 @@ func (h *holder) likelyTime(records []workerRecord) time.Time {
 // newestWrite returns the latest time that a generator's clock is known to have shown.
 func newestWrite(f *format.Format, records []workerRecord) (newest time.Time) {
 	for _, r := range records {
-		if r.WindowMs > 0 && !r.Jumped {
+		if r.showsTime() {
 			newest = later(newest, r.writtenAt(f))
 		}
 	}

@@ -169,6 +169,35 @@ func TestAHoldFromAClockThatIsAheadEndsOnTime(t *testing.T) {
 	})
 }
 
+func TestARunningGeneratorEndsAnOverdueHold(t *testing.T) {
+	inBubble(t, 2, func(b *bench) {
+		b.store.clock = b.shifted(time.Hour).o.Clock
+		g := b.join()
+		b.store.restart(0)
+		b.keepsGoing(g, time.Minute)
+		b.joinAfter(0)
+	})
+}
+
+func TestARefusedJoinerLeavesNoHold(t *testing.T) {
+	inBubble(t, 2, func(b *bench) {
+		b.store.clock = b.o.Clock
+		_ = b.join().Close()
+		b.store.restart(time.Hour)
+		b.shifted(24 * time.Hour).wantJoinError(fleet.ErrClockAhead)
+		b.joinAfter(0)
+	})
+}
+
+func TestAnOldLeaseIsNoWitnessAgainstAHost(t *testing.T) {
+	inBubble(t, 2, func(b *bench) {
+		b.killable(0)()
+		b.store.clock = b.shifted(-2 * time.Minute).o.Clock
+		time.Sleep(90 * time.Second)
+		b.wantJoinError(fleet.ErrClockAhead, "whichever is wrong")
+	})
+}
+
 func TestAHostThatIsBehindCannotEndAHold(t *testing.T) {
 	inBubble(t, 2, func(b *bench) {
 		b.store.clock = b.o.Clock

@@ -87,10 +87,10 @@ func TestWhatIsWritten(t *testing.T) {
 
 		want := map[string]string{
 			"namespace": `{"format":"snowflake","epoch":"2020-01-01T00:00:00Z","tick_ns":1000000,"time_bits":41,"worker_bits":2,
-				"counter_bits":12,"worker_last":false,"floor":315615600000,"version":6,"identity":"start 0",
-				"resume":315619211001,"hold_ns":11001000000,"window_ns":10000000000,"window_until":316224021001}`,
+				"counter_bits":12,"worker_last":false,"floor":315615600000,"version":5,"identity":"start 0",
+				"resume":315619211001,"hold_ns":11001000000}`,
 			"1": `{"worker":1,"mark":315619221001,"holder":"new","window_ms":10000,"after":315619211000,"version":3}`,
-			"3": `{"worker":3,"mark":315619200000,"holder":"backfill:new","window_ms":0,"after":-1,"version":2}`,
+			"3": `{"worker":3,"mark":315619200000,"holder":"backfill:new","window_ms":0,"after":-1,"off_clock":true,"version":2}`,
 		}
 		for key, stored := range idtest.Must(b.store.List(b.Context(), "orders")) {
 			if want[key] == "" && stored == recordsOfA6d46a8[key] {

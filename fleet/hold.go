@@ -12,13 +12,6 @@ import (
 // When a store loses writes, clocks may differ by a window divided by skewShare.
 const skewShare = 10
 
-// A window lengthens holds for about windowMemory after its last lease. The generators
-// that have it record it again after each windowRefresh.
-const (
-	windowMemory  = 7 * 24 * time.Hour
-	windowRefresh = 24 * time.Hour
-)
-
 // maxHolds is how many holds in a row a joiner waits for.
 const maxHolds = 5
 
@@ -30,8 +23,8 @@ type holdError struct {
 
 func (e holdError) Unwrap() error { return e.error }
 
-// checkNamespace reads the store's clock and the namespace's record, and starts a hold
-// if the store may have lost writes that no hold covers.
+// checkNamespace reads the store's clock and the namespace's record. It starts a hold if
+// the store may have lost writes that no hold covers, and ends one that is overdue.
 func (h *holder) checkNamespace(ctx context.Context) error {
 	if err := h.readStoreClock(ctx); err != nil {
 		return err
@@ -46,14 +39,19 @@ func (h *holder) checkNamespace(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		var done bool
 		if identity == r.Identity && h.forgotten < r.Resume {
-			h.forgotten = noMark
-			return nil
+			done, err = h.endOverdueHold(ctx)
+		} else {
+			if identity == r.Identity || age > time.Since(h.checkedAt) {
+				age = 0 // the loss is one that the store has not seen
+			}
+			done, err = h.startHold(ctx, identity, age)
 		}
-		if !h.joining {
-			age = 0 // the store was in order a moment ago
+		if done {
+			h.forgotten, h.checkedAt = noMark, time.Now()
 		}
-		if started, err := h.startHold(ctx, identity, age); started || err != nil {
+		if done || err != nil {
 			return err
 		}
 	}
@@ -74,19 +72,29 @@ func (h *holder) takeNamespace(r namespaceRecord) {
 	}
 }
 
-// updateNamespace replaces the record that was last read or, if that has changed, reads it again.
-func (h *holder) updateNamespace(ctx context.Context, r namespaceRecord) (swapped bool, err error) {
+// writeNamespace replaces the record that was last read, unless that has changed.
+func (h *holder) writeNamespace(ctx context.Context, r namespaceRecord) (swapped bool, err error) {
 	if swapped, err = h.ledger.rewrite(ctx, &r); swapped {
 		h.takeNamespace(r)
-	} else if err == nil {
-		err = h.checkNamespace(ctx)
 	}
 	return swapped, err
+}
+
+// secureNamespace makes sure that the namespace's record is durable, since a failover must
+// not lose it and keep a worker's. If the record has changed, it reads it again instead.
+func (h *holder) secureNamespace(ctx context.Context) (secured bool, err error) {
+	if secured, err = h.writeNamespace(ctx, h.namespace); !secured && err == nil {
+		err = h.checkNamespace(ctx)
+	}
+	return secured, err
 }
 
 // startHold records an identity, and a hold for a loss of the given age.
 func (h *holder) startHold(ctx context.Context, identity string, age time.Duration) (started bool, err error) {
 	records, err := h.ledger.readWorkers(ctx, h.format)
+	if err == nil && h.joining {
+		err = h.admitClock(records, nearestTick(h.format, h.hostTime()))
+	}
 	if err != nil {
 		return false, err
 	}
@@ -97,11 +105,9 @@ func (h *holder) startHold(ctx context.Context, identity string, age time.Durati
 	if old.Resume > r.Resume {
 		r.Resume, r.Hold = old.Resume, max(old.Hold, r.Hold)
 	}
-	if started, err = h.ledger.rewrite(ctx, &r); !started {
+	if started, err = h.writeNamespace(ctx, r); !started {
 		return false, err
 	}
-	h.takeNamespace(r)
-	h.forgotten = noMark
 	until := h.format.Start(r.Resume)
 	if identity == old.Identity {
 		h.reportSilentLoss(until)
@@ -112,27 +118,36 @@ func (h *holder) startHold(ctx context.Context, identity string, age time.Durati
 	return true, nil
 }
 
-// withWindow returns the namespace's record, changed if need be so that it knows of a window
-// as long as this holder's. A lease that the store forgets cannot tell its own length.
-func (h *holder) withWindow() namespaceRecord {
-	r, now := h.namespace, h.hostTime()
-	left := h.format.Start(r.WindowUntil).Sub(now)
-	if r.Window < h.opts.Window || left <= 0 || r.Window == h.opts.Window && left <= windowMemory-windowRefresh {
-		r.Window, r.WindowUntil = h.opts.Window, nearestTick(h.format, now.Add(h.opts.Window).Add(windowMemory))
-	}
-	return r
-}
-
-// longestWindow returns the longest window that a forgotten lease may have. The namespace's
-// record may know of none, so the leases that were running at the last write count too.
+// longestWindow returns the longest window of this holder, and of the leases that were
+// running when the records were last written. A generator with a longer one is unknown
+// until it next looks at the store, and then lengthens the hold itself.
 func (h *holder) longestWindow(records []workerRecord) time.Duration {
-	longest, newest := max(h.opts.Window, h.namespace.Window), newestWrite(h.format, records)
+	longest, newest := h.opts.Window, newestWrite(h.format, records)
 	for _, r := range records {
 		if timeAfter(h.format, r.Mark).After(newest) {
 			longest = max(longest, r.window())
 		}
 	}
 	return min(longest, 1<<62) // with room for the allowance
+}
+
+// endOverdueHold ends a hold that has outlasted its own length, and so was measured by a
+// clock that was ahead. It is not done if it lost a race.
+func (h *holder) endOverdueHold(ctx context.Context) (done bool, err error) {
+	r, until := h.namespace, h.format.Start(h.namespace.Resume)
+	if time.Since(h.holdSeen) < r.Hold || !h.hostTime().Before(until) {
+		return true, nil
+	}
+	records, err := h.ledger.readWorkers(ctx, h.format)
+	if err != nil {
+		return false, err
+	}
+	now := h.likelyTime(records)
+	if !now.Before(until) {
+		return true, nil // it is this host's clock that is behind
+	}
+	r.Resume = nearestTick(h.format, now)
+	return h.writeNamespace(ctx, r)
 }
 
 // unbroken reports whether this holder has the worker, and for so long after the tick next
@@ -153,26 +168,19 @@ func (h *holder) sameStore(ctx context.Context) (bool, error) {
 	return err == nil, err
 }
 
-// waitOutHold returns a holdError, or nil if it is worth trying again at once.
-//
-// A hold that outlasts its own length was measured by a clock that was ahead. Whoever
-// has seen that happen ends it.
-func (h *holder) waitOutHold(ctx context.Context, records []workerRecord) error {
-	r, until := h.namespace, h.format.Start(h.namespace.Resume)
-	left := until.Sub(h.engine.Now())
+// refuseForHold returns a holdError, unless waiting would not help.
+func (h *holder) refuseForHold(records []workerRecord) error {
+	r, now := h.namespace, h.engine.Now()
+	left := h.format.Start(r.Resume).Sub(now)
+	if behind := h.likelyTime(records).Sub(now); behind > r.Hold && left > r.Hold {
+		return h.ledger.errorf(ErrNoWorker, "this host's clock is %v behind the store's and the other hosts'", behind.Round(time.Second))
+	}
 	if unseen := r.Hold - time.Since(h.holdSeen); unseen > 0 {
 		left = min(left, unseen)
-	} else if now := h.likelyTime(records); now.Before(until) {
-		r.Resume = nearestTick(h.format, now)
-		_, err := h.updateNamespace(ctx, r)
-		return err
-	} else if left > r.Hold {
-		return h.ledger.errorf(ErrNoWorker, "this host's clock is %v behind the store's and the other hosts'",
-			now.Sub(h.engine.Now()).Round(time.Second))
 	}
 	return holdError{
 		h.ledger.errorf(ErrUnavailable, "the store may have lost writes, in a restart, a failover or a restore; "+
-			"any lease that it forgot will have ended in %v", max(left, 0).Round(time.Millisecond)),
+			"with the longest window in use, any lease that it forgot will have ended in %v", max(left, 0).Round(time.Millisecond)),
 		min(left, r.Hold/8),
 	}
 }

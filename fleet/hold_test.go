@@ -117,21 +117,63 @@ func TestAStoreWithABadIdentity(t *testing.T) {
 	})
 }
 
-func TestAHoldIsAsLongAsTheLongestWindow(t *testing.T) {
-	onceInBubble(t, 0, func(b *bench) {
-		nightly := *b
-		nightly.o.Window = 10 * time.Minute
-		_ = nightly.join().Close()
-		time.Sleep(6 * 24 * time.Hour)
-		_ = b.join().Close() // and so the worker's record no longer shows that window
+func TestAHoldIsAsLongAsTheLongestWindowInUse(t *testing.T) {
+	onceInBubble(t, 2, func(b *bench) {
+		long := *b
+		long.o.Window = 10 * time.Minute
+		_ = long.join().Close()
+		b.store.restart(0)
+		_ = b.joinAfter(hold).Close()
+
+		long.killable(0)() // or is it only cut off?
 		b.store.restart(0)
 		_ = b.joinAfter(11*time.Minute + time.Millisecond).Close()
 
-		time.Sleep(2 * 24 * time.Hour)
-		_ = b.join().Close()
 		b.store.restart(0)
 		b.joinAfter(hold)
 	})
+}
+
+// Neither generator is due to renew before an ordinary hold is over.
+func TestALongLeaseThatWasLostIsPutBack(t *testing.T) {
+	for name, start := range map[string]func(*bench){
+		"a long window": func(b *bench) {
+			b.o.Window = time.Hour
+			b.join()
+		},
+		"a clock that was ahead": func(b *bench) {
+			var step func(time.Duration)
+			b.o.Clock, step = b.steppable()
+			g := b.join()
+			step(time.Hour)
+			idtest.Must(g.Next())
+			step(0)
+		},
+	} {
+		onceInBubble(t, 0, func(b *bench) {
+			restore, other := b.backUpNew(), *b
+			start(&other)
+			restore()
+			if g, err := b.tryJoin(); err == nil && b.o.Clock().Before(idtest.T0.Add(time.Hour)) {
+				b.Errorf("beside %s, a joiner got the worker: %+v", name, g.Health())
+			}
+		})
+	}
+}
+
+func TestAGeneratorChecksTheAgeOfAChange(t *testing.T) {
+	for cutOff, held := range map[time.Duration]bool{time.Hour: false, time.Minute: true} {
+		onceInBubble(t, 1, func(b *bench) {
+			g := b.join()
+			b.store.failWith(errors.New("cut off"))
+			time.Sleep(cutOff)
+			b.store.restart(50 * time.Minute)
+			b.store.failWith(nil)
+			if _, err := g.Next(); (err != nil) != held {
+				b.Errorf("after %v away, and a change said to be 50 minutes old: %v", cutOff, err)
+			}
+		})
+	}
 }
 
 // While its lease had run out, another process may have had the worker.
@@ -155,106 +197,6 @@ func TestALeaseThatRanOutWaitsLikeAJoiner(t *testing.T) {
 		}
 		if now := b.o.Clock(); now.Before(forgotten) || now.Sub(forgotten) > 2*time.Second {
 			b.Errorf("ids resumed at %v, and the forgotten lease ended at %v", now, forgotten)
-		}
-	})
-}
-
-func TestALossBetweenTheReadAndTheWrite(t *testing.T) {
-	for name, take := range map[string]func(*bench, fleet.Store) time.Time{
-		"a join": func(b *bench, s fleet.Store) time.Time {
-			idtest.Must(b.tryJoinThrough(s))
-			return b.o.Clock()
-		},
-		"a reservation": func(b *bench, s fleet.Store) time.Time {
-			return idtest.Must(fleet.Reserve(b.Context(), s, "orders", 0, "billing"))
-		},
-	} {
-		onceInBubble(t, 0, func(b *bench) {
-			b.store.clock = b.o.Clock
-			restore := b.backUpNew()
-			var forgotten time.Time
-			from := take(b, hookedStore{b.store, func(_ context.Context, key string) error {
-				if key == "0" && forgotten.IsZero() {
-					b.killable(0)()
-					forgotten = b.workers()[0].Mark
-					restore()
-				}
-				return nil
-			}})
-			if from.Before(forgotten) {
-				b.Errorf("%s got the worker from %v, and a forgotten lease runs until %v", name, from, forgotten)
-			}
-		})
-	}
-}
-
-func TestALossWhileARenewalIsOnItsWay(t *testing.T) {
-	onceInBubble(t, 0, func(b *bench) {
-		var armed atomic.Bool
-		g := idtest.Must(b.tryJoinThrough(hookedStore{b.store, func(context.Context, string) error {
-			if armed.Swap(false) {
-				time.Sleep(1900 * time.Millisecond) // the lease runs out, but the call does not time out
-				putBack := b.backUp()
-				b.killable(0)()
-				putBack()
-				b.store.restart(0)
-			}
-			return nil
-		}}))
-		b.store.failWith(errors.New("down"))
-		time.Sleep(8500 * time.Millisecond)
-		armed.Store(true)
-		b.store.failWith(nil)
-		time.Sleep(3 * time.Second)
-		_, err := g.Next()
-		idtest.WantError(b.T, err, fleet.ErrUnavailable, "may have lost writes")
-	})
-}
-
-func TestALossThatOnlyAGeneratorSees(t *testing.T) {
-	for name, lose := range map[string]func(b *bench, putBack func()){
-		"a restore": func(_ *bench, putBack func()) { putBack() },
-		"a wipe, and a new namespace": func(b *bench, _ func()) {
-			b.store.edit("orders", func(records map[string]string) { clear(records) })
-			ctx, kill := context.WithCancel(b.Context())
-			defer kill()
-			_, _ = fleet.Snowflake(ctx, listHook{b.store, func() {
-				if _, created, _ := b.store.Get(ctx, "orders", "namespace"); created {
-					kill()
-				}
-			}}, "orders", &b.o)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inBubble(t, 1, func(b *bench) {
-				g := b.join()
-				putBack := b.backUp()
-				time.Sleep(time.Minute)
-				lose(b, putBack)
-				b.keepsGoing(g, 5*time.Second)
-				b.wantConflict(g, "ERROR")
-				start := time.Now()
-				if joiner := b.join(); time.Since(start) < hold-7*time.Second || joiner.Health().Worker == g.Health().Worker {
-					b.Errorf("after %v, the joiner is %+v", time.Since(start), joiner.Health())
-				}
-			})
-		})
-	}
-}
-
-func TestALostReservationComesBack(t *testing.T) {
-	inBubble(t, 3, func(b *bench) {
-		restore := b.backUpNew()
-		idtest.Must(b.reserve(7, "billing"))
-		restore()
-		for range 5 {
-			if worker := b.join().Health().Worker; worker == 7 {
-				b.Error("a generator took a spare worker while others were free")
-			}
-		}
-		idtest.Must(b.reserve(7, "billing"))
-		if w := b.workers()[5]; w.Number != 7 || w.State != fleet.Reserved {
-			b.Errorf("%+v", b.workers())
 		}
 	})
 }

@@ -30,6 +30,7 @@ type holder struct {
 	renewAt int64 // renew when this few ticks are left
 
 	namespace namespaceRecord // as it was last read
+	checkedAt time.Time       // when it was last found to be in order
 	holdSeen  time.Time       // when its hold was first read
 	joining   bool            // there has been no grant yet
 	takenAt   time.Time       // the end of the tick since which the grant is unbroken
@@ -160,7 +161,7 @@ func (h *holder) take(ctx context.Context, races int) (done bool, err error) {
 	case ok:
 		return h.propose(ctx, r, base, next)
 	case h.namespace.Floor < next && next < h.namespace.Resume:
-		return false, h.waitOutHold(ctx, records)
+		return false, h.refuseForHold(records)
 	}
 	return false, h.noWorkerError(records, next)
 }
@@ -171,8 +172,7 @@ func (h *holder) readWorkers(ctx context.Context) (records []workerRecord, ok bo
 		return nil, false, err
 	}
 	if len(records) == 0 {
-		// A failover must not lose the namespace's record and keep a worker's.
-		if swapped, err := h.updateNamespace(ctx, h.withWindow()); !swapped {
+		if secured, err := h.secureNamespace(ctx); !secured {
 			return nil, false, err
 		}
 	}
@@ -205,14 +205,9 @@ func (h *holder) usable(r workerRecord, next int64) bool {
 // propose tries to move old's mark to a window past base. The window is never added to
 // the old mark, so that crashes and retries cannot push a lease into the future.
 func (h *holder) propose(ctx context.Context, old workerRecord, base, next int64) (granted bool, err error) {
-	if ns := h.withWindow(); ns != h.namespace {
-		if swapped, err := h.updateNamespace(ctx, ns); !swapped {
-			return false, err
-		}
-	}
 	mark := max(old.Mark, base+min(h.window, h.format.MaxTick()-base))
 	r := h.successor(old, h.claimable(old, next), mark)
-	r.Jumped = h.watchClocks(base)
+	r.OffClock = h.watchClocks(base)
 	if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), old.stored, r); err != nil {
 		h.failed = failedWrites{old.Worker, old.Version, h.failed.on(old) + 1}
 		return false, err
@@ -270,7 +265,7 @@ func (h *holder) release(ctx context.Context) error {
 			return nil
 		}
 		released := h.successor(r, r.After, mark)
-		released.Jumped = r.Jumped
+		released.WindowMs, released.OffClock = 0, r.OffClock
 		if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), r.stored, released); swapped || err != nil {
 			return err
 		}

@@ -153,7 +153,7 @@ func (l ledger) readNamespace(ctx context.Context) (namespaceRecord, error) {
 		var values map[string]string
 		if values, err = l.list(ctx); err == nil && len(values) == 0 {
 			return namespaceRecord{}, l.errorf(ErrNoNamespace, "the name or the store is wrong, or the store is new or was wiped; "+
-				"to create the namespace, join once with &fleet.Options{Create: true}")
+				"to create the namespace, once no lease in it can be running, join with &fleet.Options{Create: true}")
 		}
 		// Another process may have just created it, and a list is not read in one instant.
 		if stored, found = values[namespaceKey]; err == nil && !found {

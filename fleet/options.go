@@ -23,8 +23,8 @@ type Options struct {
 	// A lease is renewed when about half of it is left, so ids go on for at least half a
 	// Window after the store goes down. To go through a failover without a pause, set it to
 	// three times as long as that takes. A killed process keeps its worker for up to a
-	// Window, and after a failover joining waits for the longest Window in the namespace.
-	// If Window is zero, 10 seconds is used.
+	// Window. After a failover, the longest Window in use is also how long every joiner
+	// waits, and every generator whose lease ran out. If Window is zero, 10 seconds is used.
 	Window time.Duration
 
 	// Wait is the longest that Next waits for a lease. It also limits Close, and retries

@@ -39,8 +39,7 @@ func (r revision) next() revision { return revision{r.Version + 1, rand.Text()} 
 // A namespaceRecord fixes the format. No tick up to Floor is granted.
 //
 // Identity is the store's, as it was last seen. The latest hold had the length Hold, and
-// ends before the tick Resume. Window is the longest that a generator has, and may be
-// replaced by a shorter one from the tick WindowUntil on. A record may lack all five.
+// ends before the tick Resume. A record may lack all three.
 type namespaceRecord struct {
 	Format      string        `json:"format"`
 	Epoch       time.Time     `json:"epoch"`
@@ -53,8 +52,6 @@ type namespaceRecord struct {
 	Identity    string        `json:"identity,omitempty"`
 	Resume      int64         `json:"resume,omitempty"`
 	Hold        time.Duration `json:"hold_ns,omitempty"`
-	Window      time.Duration `json:"window_ns,omitempty"`
-	WindowUntil int64         `json:"window_until,omitempty"`
 	revision
 
 	stored string
@@ -96,11 +93,11 @@ type workerRecord struct {
 	Worker   int    `json:"worker"`
 	Mark     int64  `json:"mark"`
 	Holder   string `json:"holder"`
-	WindowMs int64  `json:"window_ms"`
+	WindowMs int64  `json:"window_ms"` // 0 once the worker is handed back
 	After    int64  `json:"after"`
 	Owner    string `json:"owner,omitempty"` // random, and the same in all of one generator's writes
 	Reserved bool   `json:"reserved,omitempty"`
-	Jumped   bool   `json:"jumped,omitempty"` // the writer knew that its clock had jumped far ahead
+	OffClock bool   `json:"off_clock,omitempty"` // Mark is from a clock that had jumped, or from a back-fill
 	revision
 
 	stored string // empty if the record does not exist
@@ -112,6 +109,9 @@ func absentWorker(worker int) workerRecord { return workerRecord{Worker: worker,
 func byWorker(a, b workerRecord) int { return cmp.Compare(a.Worker, b.Worker) }
 
 func (r workerRecord) neverUsed() bool { return r.damage == nil && r.Mark == noMark }
+
+// showsTime reports whether r is evidence of what time it was when it was written.
+func (r workerRecord) showsTime() bool { return r.damage == nil && !r.Reserved && !r.OffClock }
 
 func (r workerRecord) window() time.Duration { return time.Duration(r.WindowMs) * time.Millisecond }
 

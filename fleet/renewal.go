@@ -70,22 +70,28 @@ func (h *holder) join(ctx context.Context, try attempt) error {
 	}
 }
 
+// lookEvery is the longest that a generator goes without looking at the store, however
+// far its grant reaches. It then notices a loss within a hold of the default length.
+const lookEvery = defaultWindow / 2
+
 // keep renews the grant until ctx ends.
 func (h *holder) keep(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; {
-		if ticks, err := h.untilDue(); err == nil && ticks > 0 {
-			if failures > 0 { // a clock that was wrong has been put right
-				failures = 0
-				h.lease.update(func() { h.lease.err = nil })
-			}
-			sleep(ctx, time.Duration(min(ticks, h.window))*h.format.Tick, h.lease.wake)
+		ticks, err := h.untilDue()
+		if idle := lookEvery - time.Since(h.checkedAt); err == nil && ticks > 0 && idle > 0 && failures == 0 {
+			sleep(ctx, min(time.Duration(min(ticks, h.window))*h.format.Tick, idle), h.lease.wake)
 			continue
 		}
+		before := h.lease.current()
 		switch err := h.renew(ctx); {
 		case ctx.Err() != nil:
 		case err == nil:
 			failures = 0
-			h.lease.update(func() { h.lease.renewals++ })
+			h.lease.update(func() {
+				if h.lease.err = nil; h.lease.grant != before {
+					h.lease.renewals++
+				}
+			})
 		default:
 			h.lease.update(func() { h.lease.failures, h.lease.err = h.lease.failures+1, err })
 			if failures == 0 {

@@ -68,7 +68,7 @@ func (h *holder) reserve(ctx context.Context, worker int) (from time.Time, done 
 	case old.Mark == f.MaxTick():
 		err = l.errorf(ErrNoWorker, "worker %d is leased to %q until the format's end", worker, old.Holder)
 	default:
-		done, err = h.updateNamespace(ctx, h.namespace) // as before a namespace's first lease
+		done, err = h.secureNamespace(ctx)
 	}
 	if done {
 		done, err = swap(ctx, l, workerKey(worker), old.stored, r)

@@ -20,7 +20,6 @@ import (
 type process struct {
 	*world
 	last snowflake.ID
-	long bool // its window is twice the others'
 
 	// A loyal process cannot reach the store once that has been restored, and so makes ids
 	// to the end of a lease that nobody knows of.
@@ -86,9 +85,6 @@ func (p *process) live(survivor bool) (finished bool) {
 		p.stepClock()
 	}
 	window := p.windows(1)
-	if p.long {
-		window *= 2
-	}
 	g, err := fleet.Seeded(context.Background(), p, p.format, fleet.Options{
 		Create: true, Clock: p.now, Window: window, Wait: window / 2, Holder: "p",
 		Logger: slog.New(errorsFail{slog.DiscardHandler, p.world}),

@@ -3,11 +3,9 @@ package fleet_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -94,13 +92,9 @@ func (w *world) failOverFor(d time.Duration) {
 }
 
 // restoreFor lets d pass, and now and then restores a backup: a recent one, as a lagging
-// replica is, or any, even from before an earlier restore. As the guarantee requires, each
-// backup knows of the longest window.
+// replica is, or any, even from before an earlier restore.
 func (w *world) restoreFor(d time.Duration) {
-	r, end, longest := rand.New(rand.NewPCG(w.seed, 2)), time.Now().Add(d), w.windows(1)
-	if w.seed%3 == 0 {
-		longest *= 2
-	}
+	r, end := rand.New(rand.NewPCG(w.seed, 2)), time.Now().Add(d)
 	var backups []map[string]string
 	for time.Until(end) > 0 {
 		time.Sleep(w.windows(r.Float64() / 2))
@@ -110,7 +104,7 @@ func (w *world) restoreFor(d time.Duration) {
 				back %= 4
 			}
 			w.store.restore(backups[len(backups)-1-back], r.IntN(2) == 0)
-		} else if b := w.store.list(); strings.Contains(b["namespace"], fmt.Sprintf(`"window_ns":%d,`, longest)) {
+		} else if b := w.store.list(); len(b) > 0 {
 			backups = append(backups, b)
 		}
 	}

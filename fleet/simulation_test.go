@@ -31,8 +31,8 @@ var (
 // instant is left to the scheduler. Each seed runs on both of the engine's paths.
 //
 // In one seed of five the store is instead restored from backups, again and again, and so
-// loses writes that it has acknowledged. There the processes have two lengths of window,
-// and their clocks differ by as much as the guarantee allows.
+// loses writes that it has acknowledged. There the clocks differ by as much as the
+// guarantee allows.
 func TestSimulation(t *testing.T) {
 	first, end := 0, *seeds
 	if *oneSeed >= 0 {
@@ -62,7 +62,7 @@ type world struct {
 	clock  func() time.Time // the true time
 	store  replicatedStore
 	faults float64 // the share of store calls that go wrong
-	window float64 // the shortest, in ticks
+	window float64 // in ticks
 	lossy  bool    // the store is restored from backups
 
 	calm       atomic.Bool // the faults are over
@@ -108,7 +108,7 @@ func (w *world) run() {
 			// Processes follow each other in a slot. Once it is calm, there are as
 			// many as workers, and each must get going again by itself.
 			for n := uint64(0); ; n++ {
-				p := &process{world: w, random: rand.New(rand.NewPCG(w.seed, 1+n<<8+uint64(slot)<<4)), long: w.lossy && w.seed%3 == 0 && slot == 0}
+				p := &process{world: w, random: rand.New(rand.NewPCG(w.seed, 1+n<<8+uint64(slot)<<4))}
 				p.loyal, p.restoresAtStart = w.lossy && p.chance(0.5), w.store.restores.Load()
 				if p.live(slot < workers) {
 					return

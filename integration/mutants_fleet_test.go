@@ -42,12 +42,17 @@ var fleetMutants = []mutant{
 	},
 	{
 		"a second loss does not lengthen a hold", "fleet/hold.go",
-		"if started, err = h.ledger.rewrite(", "if ON && h.format.Start(old.Resume).After(now) { r.Resume = old.Resume }; if started, err = h.ledger.rewrite(",
+		"if started, err =", "if ON && h.format.Start(old.Resume).After(now) { r.Resume = old.Resume }; if started, err =",
 		"fleet", simulation,
 	},
 	{
 		"a hold for the joiner's own window", "fleet/hold.go",
-		"return min(longest,", "if ON { longest = h.opts.Window }; return min(longest,", "fleet", simulation,
+		"return min(longest,", "if ON { longest = h.opts.Window }; return min(longest,", "fleet", "TestAHoldIsAsLongAsTheLongestWindowInUse",
+	},
+	{
+		"a generator looks at the store only to renew", "fleet/renewal.go",
+		"err == nil && ticks > 0 && idle > 0 &&", "ON && ticks > 0 { sleep(ctx, time.Second, nil); continue } else if err == nil && ticks > 0 && idle > 0 &&",
+		"fleet", "TestALongLeaseThatWasLostIsPutBack",
 	},
 	{
 		"a hold with no allowance for clocks", "fleet/hold.go",
@@ -125,8 +130,8 @@ var fleetMutants = []mutant{
 		"if i := h.random.Int64N(pool);", "if ON { pool = 1 }; if i := h.random.Int64N(pool);", "fleet", "TestAJoinerIsNotDrawnToTheWorkerInUse",
 	},
 	{
-		"a joiner's own clock is its witness", "fleet/clocks.go",
-		"return !r.Jumped &&", "return (ON || !r.Jumped) &&", "fleet", "TestAHostsClockJumpsAhead",
+		"a joiner's own clock is its witness", "fleet/record.go",
+		"&& !r.OffClock", "&& (ON || !r.OffClock)", "fleet", "TestAHostsClockJumpsAhead",
 	},
 	{
 		"a back-fill hands back times that it used", "fleet/backfill.go",
