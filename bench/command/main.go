@@ -7,6 +7,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -23,7 +24,15 @@ import (
 	"github.com/idmint/idmint/bench/internal/report"
 )
 
+const (
+	olderCommit  = "1282c3f"
+	defaultLines = 1_000_000
+)
+
+var lines = flag.Int("lines", defaultLines, "the size of an input; a smaller one than the default changes no docs")
+
 func main() {
+	flag.Parse()
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}
@@ -78,10 +87,10 @@ func compare(input string, commands ...[]string) (middle []cost, err error) {
 	return middle, nil
 }
 
-// A bench holds the programs, and the section that it writes.
+// A bench holds the programs, and the rows that it writes.
 type bench struct {
-	report.Section
-	idmint, ksuid, input string
+	report.Results
+	idmint, older, ksuid, input string
 }
 
 func run() error {
@@ -90,79 +99,103 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := &bench{idmint: filepath.Join(dir, "idmint"), ksuid: filepath.Join(dir, "ksuid"), input: filepath.Join(dir, "input")}
-	b.Paragraph("Measured on %s.", report.Machine())
-	for _, step := range []func() error{b.build, b.minting, b.finding, b.reading, b.backfilling} {
+	in := func(name string) string { return filepath.Join(dir, name) }
+	b := &bench{idmint: in("idmint"), older: in("older"), ksuid: in("ksuid"), input: in("input")}
+	if err := os.Setenv("IDMINT_MASK_KEY", strings.Repeat("5a", 32)); err != nil {
+		return err
+	}
+	for _, step := range []func() error{b.build, b.minting, b.finding, b.reading, b.growing, b.backfilling} {
 		if err := step(); err != nil {
 			return err
 		}
+	}
+	if *lines < defaultLines {
+		return nil
 	}
 	return b.Publish("command")
 }
 
 func (b *bench) build() error {
 	_, ours := measure("", "go", "build", "-C", "..", "-o", b.idmint, "./cmd/idmint")
+	_, older := measure("", "sh", "-c", `mkdir "$0.src" && git -C .. archive "$1" | tar -xC "$0.src" &&
+		GOWORK= go build -C "$0.src" -o "$0" ./cmd/idmint`, b.older, olderCommit)
 	_, theirs := measure("", "go", "build", "-o", b.ksuid, "github.com/segmentio/ksuid/cmd/ksuid")
-	return cmp.Or(ours, theirs)
+	return cmp.Or(ours, older, theirs)
 }
 
-func (b *bench) minting() error {
-	c, err := compare("", []string{b.idmint, "new", "uuidv7", "-n", "10000000"}, []string{b.ksuid, "-n", "10000000"})
+// race adds a row with our speed as a multiple of a peer's.
+func (b *bench) race(work, peer, input string, ours, theirs []string) error {
+	c, err := compare(input, ours, theirs)
 	if err == nil {
-		b.Paragraph("For ten million ids, `idmint new uuidv7` took %.2f s and `ksuid` %.1f s, which is %.0f× as long.",
-			c[0].seconds, c[1].seconds, c[1].seconds/c[0].seconds)
+		fmt.Printf("%s: %.2f s, and %.2f s for %s\n", work, c[0].seconds, c[1].seconds, peer)
+		b.Add(work, peer, "%.2f×", c[1].seconds/c[0].seconds)
 	}
 	return err
 }
 
+func (b *bench) minting() error {
+	n := strconv.Itoa(10 * *lines)
+	return b.race("`new uuidv7`", "the `ksuid` command", "", []string{b.idmint, "new", "uuidv7", "-n", n}, []string{b.ksuid, "-n", n})
+}
+
 func (b *bench) finding() error {
 	const anyUUID = "[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12}"
-	b.Table("A JSON log with two ids a line", "`find`, MB a second", "`grep -Eo` for UUIDs alone", "Ratio", "`find`, peak MB")
-	for _, lines := range []int{200_000, 2_000_000} {
-		megabytes, err := writeLines(b.input, lines, logLine)
-		if err != nil {
-			return err
-		}
-		c, err := compare(b.input, []string{b.idmint, "find"}, []string{"env", "LC_ALL=C", "grep", "-Eo", anyUUID})
-		if err != nil {
-			return err
-		}
-		b.Row(whole(megabytes)+" MB", whole(megabytes/c[0].seconds), whole(megabytes/c[1].seconds),
-			fmt.Sprintf("%.2f×", c[1].seconds/c[0].seconds), whole(c[0].megabytes))
+	if err := writeLines(b.input, *lines, logLine); err != nil {
+		return err
 	}
-	return nil
+	return b.race("`find`, in a JSON log", "`grep -Eo` for UUIDs alone", b.input,
+		[]string{b.idmint, "find"}, []string{"env", "LC_ALL=C", "grep", "-Eo", anyUUID})
 }
 
 func (b *bench) reading() error {
-	b.Table("Reading LUSTIDs", "Million lines", "Seconds", "Peak MB")
-	for _, args := range [][]string{{"inspect", "--json"}, {"convert", "--to", "int"}} {
-		for _, millions := range []int{1, 10} {
-			if _, err := writeLines(b.input, millions*1e6, idLine); err != nil {
+	err := writeLines(b.input, *lines, idLine)
+	for _, line := range []string{"convert --to int", "mask --label user"} {
+		if args := strings.Fields(line); err == nil {
+			err = b.race("`"+args[0]+"`, on LUSTIDs", "commit "+olderCommit, b.input, append([]string{b.idmint}, args...), append([]string{b.older}, args...))
+		}
+	}
+	return err
+}
+
+// growing gives the most that any reader's memory grows for ten times the input.
+func (b *bench) growing() error {
+	most := 0.0
+	for _, c := range []struct {
+		args  string
+		lines int
+		line  func(int) string
+	}{
+		{"convert --to int", *lines, idLine},
+		{"mask --label user --column id", *lines, tableLine},
+		{"find --only", *lines / 5, func(i int) string { return strings.TrimSpace(logLine(i)) }}, // all on one line
+	} {
+		var peaks []float64
+		for _, n := range []int{c.lines, 10 * c.lines} {
+			if err := writeLines(b.input, n, c.line); err != nil {
 				return err
 			}
-			c, err := measure(b.input, append([]string{b.idmint}, args...)...)
+			took, err := measure(b.input, append([]string{b.idmint}, strings.Fields(c.args)...)...)
 			if err != nil {
 				return err
 			}
-			b.Row("`"+strings.Join(args, " ")+"`", strconv.Itoa(millions), fmt.Sprintf("%.1f", c.seconds), whole(c.megabytes))
+			peaks = append(peaks, took.megabytes)
 		}
+		fmt.Printf("%s: %.0f MB, and %.0f MB for ten times the input\n", c.args, peaks[0], peaks[1])
+		most = max(most, peaks[1]/peaks[0])
 	}
+	b.Add("`convert`, `mask` and `find`", "a tenth of the input", "at most %.2f× the memory", most)
 	return nil
 }
 
 // backfilling compares a kind that must remember its ticks with one that need not.
 func (b *bench) backfilling() error {
-	const rows = 2_000_000
-	if _, err := writeLines(b.input, rows, timeLine); err != nil {
+	if err := writeLines(b.input, *lines, timeLine); err != nil {
 		return err
 	}
-	c, err := compare(b.input, []string{b.idmint, "backfill", "lustid"}, []string{b.idmint, "backfill", "uuidv7"})
+	c, err := compare(b.input, []string{b.idmint, "backfill", "lustid", "--worker", "1"}, []string{b.idmint, "backfill", "uuidv7"})
 	if err == nil {
-		b.Paragraph("For two million distinct times, `backfill lustid` took %.1f s and %.0f MB. That is %.0f bytes a time more than\n"+
-			"`backfill uuidv7`, which remembers nothing and took %.0f MB.",
-			c[0].seconds, c[0].megabytes, (c[0].megabytes-c[1].megabytes)*1e6/rows, c[1].megabytes)
+		fmt.Printf("backfill lustid: %.1f s, and %.0f bytes for each time more than uuidv7's %.0f MB\n",
+			c[0].seconds, (c[0].megabytes-c[1].megabytes)*1e6/float64(*lines), c[1].megabytes)
 	}
 	return err
 }
-
-func whole(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }

@@ -34,7 +34,7 @@ func newRandomTable(r *rand.Rand) (t randomTable) {
 			return `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		t.damaged = t.damaged || needed
-		return strings.NewReplacer(separator, `\t`, "\n", `\n`).Replace(cell) // as mysql --batch does
+		return strings.NewReplacer(separator, `\t`, end, `\n`, "\n", `\n`).Replace(cell) // as mysql --batch does
 	}
 	names := []string{"id", "user_id", "tag", "note", "qty", "lang"}[:3+r.IntN(4)]
 	r.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })

@@ -144,7 +144,7 @@ func (t *table) writeRow(r *row, added []byte) error {
 }
 
 var (
-	errNoValue   = errors.New("the value is empty or NULL")
+	errNoValue   = errors.New("the value is empty or NULL, and every row needs one")
 	errHiddenRow = errors.New("a quoted cell holds what looks like another row; give --quotes on if that is its text, or, " + quotesOff)
 )
 

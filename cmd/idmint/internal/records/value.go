@@ -52,7 +52,7 @@ var damages = []struct {
 	cause   string
 }{
 	{regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d+$`), "was rounded by a spreadsheet, and its last digits are lost; export the column as text"},
-	{regexp.MustCompile(`^\d{11,}[.,]0+$`), "has been a floating-point number, and may have been rounded; export the column as text"},
+	{regexp.MustCompile(`^\d+[.,]0+$`), "has been a floating-point number, and may have been rounded; export the column as text"},
 	{regexp.MustCompile(`^\d{1,3}([,.' \x{a0}\x{202f}]\d{3}){2,}$`), "has thousands separators, so a spreadsheet may have rounded it; export the column as text"},
 }
 

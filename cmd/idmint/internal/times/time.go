@@ -37,6 +37,7 @@ var errNoForm = errors.New("is in no known form; want one like 2026-03-28, 2026-
 
 var (
 	number   = regexp.MustCompile(`^(\d+)(?:\.(\d{1,9}))?$`)
+	dayCount = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
 	relative = regexp.MustCompile(`^([+-])(?:(\d{1,5})d)?([\d.]+[a-zµ].*)?$`)
 )
 
@@ -46,7 +47,9 @@ func (p *Parser) Parse(s string, now time.Time) (time.Time, error) {
 	if err == nil {
 		return t.UTC(), nil
 	}
-	if m := number.FindStringSubmatch(s); m != nil {
+	if p.Unix == "" && dayCount.MatchString(s) {
+		err = errors.New("seems to be a spreadsheet's count of days; format the column as dates before you export it")
+	} else if m := number.FindStringSubmatch(s); m != nil {
 		t, err = p.number(m[1], m[2], now)
 	} else if m := relative.FindStringSubmatch(s); m != nil && m[2]+m[3] != "" {
 		t, err = fromNow(m[1], m[2], m[3], now)

@@ -36,7 +36,7 @@ func TestParseTime(t *testing.T) {
 	for s, cause := range map[string]string{
 		"03/04/2026": "ambiguous", "3.4.26 10:00": "ambiguous", "20260328": "ambiguous", "17747077812": "ambiguous",
 		"2026-02-30": "day out of range", "2026-03-28 25:00": "hour out of range", "2026-03-28 14:23:01 CET": "--zone",
-		"-2y": "unit", "-": "no known form", "": "no known form", "1.77471E+12": "no known form",
+		"46338.7708333333": "spreadsheet", "-2y": "unit", "-": "no known form", "": "no known form", "1.77471E+12": "no known form",
 		"202603281423": "--date-order ymd", "2026032814": "ambiguous", "260328142301": "ambiguous", "2603281423": "ambiguous",
 		"2026-03-28,tea": "no known form", "28 Mar 26": "two digits", "28/03/26": "two digits", "28 Mai 2026": "no month in English",
 		"March 32, 2026": "day out of range", "13/13/2026": "month out of range", "28 Mar 2026 14:23 PM": "hour out of range",
