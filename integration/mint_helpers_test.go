@@ -4,6 +4,7 @@ package integration
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -166,7 +167,7 @@ func (d mintDB) keepRunning(clients int, statement string) (stop func() (runs in
 			for last := false; !last; start() {
 				last = stopped.Load()
 				begin := time.Now()
-				if _, err := conn.Exec(d.Context(), statement); err != nil {
+				if _, err := conn.Exec(context.WithoutCancel(d.Context()), statement); err != nil {
 					d.Errorf("%s: %v", statement, err)
 					return
 				}
@@ -177,11 +178,13 @@ func (d mintDB) keepRunning(clients int, statement string) (stop func() (runs in
 		})
 	}
 	started.Wait()
-	return func() (int, time.Duration) {
+	stop = func() (int, time.Duration) {
 		stopped.Store(true)
 		running.Wait()
 		return len(times), slices.Max(append(times, 0))
 	}
+	d.Cleanup(func() { stop() })
+	return stop
 }
 
 func (d mintDB) store() fleet.Store {

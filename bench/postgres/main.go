@@ -1,7 +1,7 @@
 //go:build unix
 
 // Postgres inserts rows into PostgreSQL 18 under each way for the server to make a key, and
-// writes the rates and the index sizes into the docs.
+// writes the ratios of their speeds into the docs.
 package main
 
 import (
@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -46,6 +47,8 @@ const (
 	idmint
 	uuidv7
 	instagram
+	released
+	upgraded
 )
 
 var keys = [...]struct{ name, column string }{
@@ -53,6 +56,8 @@ var keys = [...]struct{ name, column string }{
 	idmint:    {"`idmint_next()`", "bigint DEFAULT idmint_next()"},
 	uuidv7:    {"`uuidv7()`", "uuid DEFAULT uuidv7()"},
 	instagram: {"Instagram-style", "bigint DEFAULT instagram_style()"},
+	released:  {"its version of commit a6d46a8", "bigint DEFAULT released_next()"},
+	upgraded:  {"`idmint_next()` as worker 1023", "bigint DEFAULT upgraded_next()"},
 }
 
 type bench struct {
@@ -88,7 +93,7 @@ func run(rows, rounds int) (err error) {
 		return err
 	}
 	defer b.db.Close()
-	if _, err := b.db.Exec(schema.MustPrint("postgres", "lustid", "--mint", "--namespace", "bench") + instagramStyle); err != nil {
+	if err := b.install(); err != nil {
 		return err
 	}
 	var version string
@@ -96,38 +101,53 @@ func run(rows, rounds int) (err error) {
 		return err
 	}
 
-	var s report.Section
+	fmt.Printf("PostgreSQL %s. Each figure is the median of %d interleaved rounds.\n", version, rounds)
 	each := max(rows/20/clients, 1)
-	s.Paragraph("PostgreSQL %s, on %s. Each figure is the median of %d interleaved rounds.", version, report.Machine(), rounds)
-	for _, l := range []load{
+	var ratios [3][len(keys)]float64
+	for i, l := range [len(ratios)]load{
 		{fmt.Sprintf("%d rows in bulk", rows), func() (float64, error) { return b.bulk(rows) }},
 		{fmt.Sprintf("%d rows singly, prepared", each*clients), func() (float64, error) { return b.singly("prepared", each) }},
 		{fmt.Sprintf("%d rows singly, as text", each*clients), func() (float64, error) { return b.singly("simple", each) }},
 	} {
-		if err := b.compare(&s, l); err != nil {
+		if ratios[i], err = b.compare(l); err != nil {
 			return err
 		}
 	}
-	return s.Publish("postgres")
+	var r report.Results
+	for _, k := range []int{identity, uuidv7, instagram, released} {
+		r.Add("`idmint_next()`: in bulk, singly prepared, singly as text", keys[k].name, "%.2f×, %.2f×, %.2f×", ratios[0][k], ratios[1][k], ratios[2][k])
+	}
+	return r.Publish("postgres")
 }
 
-// compare adds the table for one load.
-func (b bench) compare(s *report.Section, l load) error {
-	log.Print(l.name)
+// install installs every key's function.
+func (b bench) install() error {
+	old, err := os.ReadFile("../integration/testdata/released/mint.sql")
+	if err != nil {
+		return err
+	}
+	mint := []string{"postgres", "lustid", "--mint", "--namespace", "bench"}
+	_, err = b.db.Exec(schema.MustPrint(mint...) + schema.MustPrint(append(mint, "--function", "upgraded_next", "--worker", "1023")...) +
+		strings.ReplaceAll(string(old), "idmint_next", "released_next") + instagramStyle)
+	return err
+}
+
+// compare prints the figures for one load, and returns the speed of idmint_next() against each key.
+func (b bench) compare(l load) (medians [len(keys)]float64, err error) {
 	var rates, ratios, sizes [len(keys)][]float64
 	for round := range b.rounds {
 		for i := range keys {
 			k := (i + round) % len(keys) // so that none always goes first
 			if _, err := b.db.Exec("DROP TABLE IF EXISTS t; CREATE TABLE t (id " + keys[k].column + " PRIMARY KEY, n integer); CHECKPOINT"); err != nil {
-				return err
+				return medians, err
 			}
 			rate, err := l.run()
 			if err != nil {
-				return fmt.Errorf("%s: %w", keys[k].name, err)
+				return medians, fmt.Errorf("%s: %w", keys[k].name, err)
 			}
 			var size float64
 			if err := b.db.QueryRow("SELECT pg_relation_size('t_pkey')").Scan(&size); err != nil {
-				return err
+				return medians, err
 			}
 			rates[k], sizes[k] = append(rates[k], rate), append(sizes[k], size)
 		}
@@ -135,12 +155,12 @@ func (b bench) compare(s *report.Section, l load) error {
 			ratios[k] = append(ratios[k], rates[idmint][round]/rates[k][round])
 		}
 	}
-	s.Table(l.name, "Thousand rows a second", "Speed of `idmint_next()` against it", "Index against identity's")
+	fmt.Printf("%s: thousand rows a second, speed of idmint_next() against it, index against identity's\n", l.name)
 	for k, key := range keys {
-		s.Row(key.name, fmt.Sprintf("%.1f", median(rates[k])/1000), fmt.Sprintf("%.2f×", median(ratios[k])),
-			fmt.Sprintf("%.2f×", median(sizes[k])/median(sizes[identity])))
+		medians[k] = median(ratios[k])
+		fmt.Printf("  %-30s %7.1f %5.2f× %5.2f×\n", key.name, median(rates[k])/1000, medians[k], median(sizes[k])/median(sizes[identity]))
 	}
-	return nil
+	return medians, nil
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

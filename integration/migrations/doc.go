@@ -1,0 +1,7 @@
+// Package migrations runs every script that the command prints through psql, goose,
+// golang-migrate and knex, and compares each with its file in testdata.
+//
+// The tests install knex with "npm ci". After a change to a script, rewrite its file with
+//
+//	go test -run Scripts/golden -update
+package migrations
