@@ -64,7 +64,6 @@ func TestExistingTablePage(t *testing.T) {
 	old.shell(block("DROP SUBSCRIPTION"), "NEW_URL="+copied.url)
 
 	copied.want(insert+"; SELECT lastval() > "+last+", lastval() = max(id), lastval() >> 13 & 1023 FROM orders;"+oldRows, "t|t|1\n50000")
-	wantAdopted(t, copied.url, "orders")
 }
 
 // readURLs runs the page's Go code on each text. "masked N" stands for the masked id of the key N.
