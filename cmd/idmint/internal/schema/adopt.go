@@ -52,6 +52,9 @@ type column struct {
 // String names c in a message or a comment.
 func (c column) String() string { return plain(c.Schema + "." + c.Table + "." + c.Name) }
 
+// plain returns a name for a message or a comment.
+func plain(name string) string { return escape(name, `\u%04X`) }
+
 // A width says whether a column's type can hold an id.
 type width string
 

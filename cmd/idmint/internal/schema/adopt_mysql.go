@@ -19,6 +19,9 @@ func (r mysqlReader) columns(ctx context.Context, condition string, args ...any)
 		FROM information_schema.columns WHERE `+condition+" ORDER BY 1, 2, 3", args...)
 }
 
+// mysqlName quotes an identifier. MySQL has no escapes for one.
+func mysqlName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
 func (mysqlReader) quote(name string) string { return mysqlName(name) }
 
 // MySQLTable leaves out the database, whose name differs from one environment to the next.

@@ -31,6 +31,14 @@ func (r postgresReader) columns(ctx context.Context, condition string, args ...a
 	return collect(ctx, r.tx, scanColumn, pgColumns+condition+" ORDER BY 1, 2, 3", args...)
 }
 
+// postgresName quotes an identifier.
+func postgresName(name string) string {
+	if escaped := escape(name, `\+%06X`); escaped != name {
+		return `U&"` + escaped + `"`
+	}
+	return `"` + name + `"`
+}
+
 func (postgresReader) quote(name string) string { return postgresName(name) }
 
 func (postgresReader) widen(_ context.Context, c column) (string, error) {
@@ -224,4 +232,5 @@ func (r postgresReader) findSequences(ctx context.Context, t *table) error {
 // checkName names the constraint against a zero id.
 const checkName = "idmint_not_zero"
 
+// CheckName gives the template that name.
 func (*Plan) CheckName() string { return checkName }

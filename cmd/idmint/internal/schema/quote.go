@@ -20,14 +20,6 @@ func escape(s, format string) string {
 	return b.String()
 }
 
-// postgresName quotes an identifier.
-func postgresName(name string) string {
-	if escaped := escape(name, `\+%06X`); escaped != name {
-		return `U&"` + escaped + `"`
-	}
-	return `"` + name + `"`
-}
-
 // postgresString quotes a string, whatever standard_conforming_strings is.
 func postgresString(s string) string {
 	if escaped := escape(s, `\U%08X`); escaped != s {
@@ -35,9 +27,3 @@ func postgresString(s string) string {
 	}
 	return "'" + s + "'"
 }
-
-// plain returns a name for a message or a comment.
-func plain(name string) string { return escape(name, `\u%04X`) }
-
-// mysqlName quotes an identifier. MySQL has no escapes for one.
-func mysqlName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
