@@ -87,12 +87,14 @@ func Base58At[S Text](name string, s S, at int) (uint64, error) {
 
 func decodeRadix[S Text](a *alphabet, name string, s S, at int, limit uint64) (uint64, error) {
 	radix, digits := uint64(len(a.digits)), s[at:at+RadixLen]
+	// Ten digits cannot overflow. They are read as two halves, which the CPU works on at once.
 	last := a.values[digits[RadixLen-1]]
-	v, seen := uint64(0), last
-	for i := range RadixLen - 1 { // ten digits cannot overflow
-		d := a.values[digits[i]]
-		v, seen = v*radix+uint64(d), seen|d
+	high, low, seen := uint64(0), uint64(0), last
+	for i := range 5 {
+		h, l := a.values[digits[i]], a.values[digits[i+5]]
+		high, low, seen = high*radix+uint64(h), low*radix+uint64(l), seen|h|l
 	}
+	v := high*(radix*radix*radix*radix*radix) + low
 	if seen == notDigit {
 		return 0, checkDigits(a, name, s, at, at+RadixLen)
 	}

@@ -63,22 +63,26 @@ type Block = [aes.BlockSize]byte
 
 // Borrow makes room in dst, and lends the start of that room until the caller fills it.
 func Borrow(dst []byte, room int) ([]byte, *Block) {
+	if cap(dst) == 0 {
+		dst = make([]byte, 0, room) // quicker than growing it
+	}
 	dst = slices.Grow(dst, room)
 	return dst, (*Block)(dst[len(dst):cap(dst)])
 }
 
-// apply runs a cipher over two words.
-func apply(crypt func(dst, src []byte), b *Block, hi, lo uint64) (uint64, uint64) {
+func put(b *Block, hi, lo uint64) {
 	be.PutUint64(b[:8], hi)
 	be.PutUint64(b[8:], lo)
-	crypt(b[:], b[:])
-	return be.Uint64(b[:8]), be.Uint64(b[8:])
 }
+
+func words(b *Block) (hi, lo uint64) { return be.Uint64(b[:8]), be.Uint64(b[8:]) }
 
 // Append64 appends the masked form of id: one AES block of the tag and the id.
 func (m Mask) Append64(dst []byte, id uint64) []byte {
 	dst, b := Borrow(dst, Len64)
-	hi, lo := apply(m.Keys.ciphers()[0].Encrypt, b, m.Tag, id)
+	put(b, m.Tag, id)
+	m.Keys.ciphers()[0].Encrypt(b[:], b[:])
+	hi, lo := words(b)
 	return codec.AppendBase62(codec.AppendBase62(dst, hi), lo)
 }
 
@@ -90,27 +94,32 @@ func (m Mask) Reveal64(b *Block, name, s string, at int) (id uint64, current boo
 		return 0, false, err
 	}
 	for i, c := range m.Keys.ciphers() {
-		if tag, id := apply(c.Decrypt, b, w[0], w[1]); tag == m.Tag {
+		put(b, w[0], w[1])
+		c.Decrypt(b[:], b[:])
+		if tag, id := words(b); tag == m.Tag {
 			return id, i == 0, nil
 		}
 	}
 	return 0, false, m.refusal(name, s)
 }
 
-// wrapSteps is the number of AES blocks in the key wrap of two words. Step t, from 1,
-// changes the first word if t is odd and the second if it is even.
+// wrapSteps is the number of AES blocks in the key wrap of two words. The steps change the
+// two words in turn, so each one swaps them.
 const wrapSteps = 12
 
 // Append128 appends the masked form of u: its AES Key Wrap (RFC 3394), with the tag as
 // the initial value.
 func (m Mask) Append128(dst []byte, u [16]byte) []byte {
 	dst, b := Borrow(dst, Len128)
-	c, a, r := m.Keys.ciphers()[0], m.Tag, [2]uint64{be.Uint64(u[:8]), be.Uint64(u[8:])}
+	c, a := m.Keys.ciphers()[0], m.Tag
+	r0, r1 := words(&u)
 	for t := uint64(1); t <= wrapSteps; t++ {
-		a, r[1-t%2] = apply(c.Encrypt, b, a, r[1-t%2])
-		a ^= t
+		put(b, a, r0)
+		c.Encrypt(b[:], b[:])
+		hi, lo := words(b)
+		a, r0, r1 = hi^t, r1, lo
 	}
-	return codec.AppendBase62(codec.AppendBase62(codec.AppendBase62(dst, a), r[0]), r[1])
+	return codec.AppendBase62(codec.AppendBase62(codec.AppendBase62(dst, a), r0), r1)
 }
 
 // Reveal128 is like [Mask.Reveal64], for the Len128 characters of a UUID.
@@ -120,22 +129,24 @@ func (m Mask) Reveal128(b *Block, name, s string, at int) (u [16]byte, current b
 		return u, false, err
 	}
 	for i, c := range m.Keys.ciphers() {
-		a, r := w[0], [2]uint64(w[1:])
+		a, r0, r1 := w[0], w[1], w[2]
 		for t := uint64(wrapSteps); t >= 1; t-- {
-			a, r[1-t%2] = apply(c.Decrypt, b, a^t, r[1-t%2])
+			put(b, a^t, r1)
+			c.Decrypt(b[:], b[:])
+			hi, lo := words(b)
+			a, r0, r1 = hi, lo, r0
 		}
 		if a == m.Tag {
-			be.PutUint64(u[:8], r[0])
-			be.PutUint64(u[8:], r[1])
+			put(&u, r0, r1)
 			return u, i == 0, nil
 		}
 	}
 	return u, false, m.refusal(name, s)
 }
 
-func readWords(words []uint64, name, s string, at int) (err error) {
-	for i := 0; i < len(words) && err == nil; i++ {
-		words[i], err = codec.Base62At(name, s, at+i*codec.RadixLen)
+func readWords(dst []uint64, name, s string, at int) (err error) {
+	for i := 0; i < len(dst) && err == nil; i++ {
+		dst[i], err = codec.Base62At(name, s, at+i*codec.RadixLen)
 	}
 	return err
 }
