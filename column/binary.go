@@ -58,3 +58,9 @@ func (c Binary[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary()
 func (c *Binary[T]) UnmarshalBinary(b []byte) error {
 	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
 }
+
+// ToDB is like [Text.ToDB]. The field needs the tag xorm:"blob".
+func (c Binary[T]) ToDB() ([]byte, error) { return storedBytes(c.ID) }
+
+// FromDB is Scan, for xorm.
+func (c *Binary[T]) FromDB(b []byte) error { return c.Scan(b) }

@@ -37,23 +37,32 @@ func prefixOf(m masked) string {
 	return text[:max(strings.LastIndexByte(text, '_'), 0)]
 }
 
+// validate checks a masked id, whose methods that give out its key cannot fail.
+func validate(v id) error {
+	if m, ok := v.(masked); ok {
+		return m.Validate()
+	}
+	return nil
+}
+
 func storedText(v id) ([]byte, error) {
+	if err := validate(v); err != nil {
+		return nil, err
+	}
 	switch v := v.(type) {
 	case uuid.UUID:
 		return []byte(v.Hex()), nil
 	case masked64:
-		return prefixed.AppendLUSTID(nil, prefixOf(v), v.Int64()), v.Validate()
+		return prefixed.AppendLUSTID(nil, prefixOf(v), v.Int64()), nil
 	case masked128:
-		return prefixed.AppendUUID(nil, prefixOf(v), v.UUID()), v.Validate()
+		return prefixed.AppendUUID(nil, prefixOf(v), v.UUID()), nil
 	}
 	return v.AppendText(nil)
 }
 
 func storedBytes(v id) ([]byte, error) {
-	if m, ok := v.(masked); ok {
-		if err := m.Validate(); err != nil {
-			return nil, err
-		}
+	if err := validate(v); err != nil {
+		return nil, err
 	}
 	switch v := v.(type) {
 	case masked64:

@@ -58,3 +58,9 @@ func (c Text[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary() }
 func (c *Text[T]) UnmarshalBinary(b []byte) error {
 	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
 }
+
+// ToDB makes xorm treat the wrapper as a value. Without it, a zero one becomes a condition.
+func (c Text[T]) ToDB() ([]byte, error) { return storedText(c.ID) }
+
+// FromDB is Scan, for xorm.
+func (c *Text[T]) FromDB(b []byte) error { return c.Scan(b) }

@@ -151,7 +151,7 @@ func TestPrintedLeaseTable(t *testing.T) {
 			db := open(t, database, newDatabase(t, database))
 			must(db.Exec(schema.MustPrint(string(database), "leases")))(t)
 			wantEqual(t, "rows", must(values[int](t, client{database: database, db: db}, "SELECT count(*) FROM idmint_leases"))(t), []int{0})
-			check(t, must(fleet.LUSTID(t.Context(), must(sqlstore.New(t.Context(), db, dialects[database]))(t), "orders", nil))(t).Close())
+			check(t, must(fleet.LUSTID(t.Context(), must(sqlstore.New(t.Context(), db, dialects[database]))(t), "orders", &fleet.Options{Create: true}))(t).Close())
 		})
 	}
 }

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"github.com/idmint/idmint/internal/hook"
+	"github.com/idmint/idmint/internal/prefixed"
 	"github.com/idmint/idmint/uuid"
 )
 
@@ -10,21 +11,38 @@ import (
 type (
 	word[P Prefix] int64
 
-	// dashed is a UUID's usual text, or empty for the zero UUID. gorilla/schema and Fiber skip
-	// an array unless its element is a number, a string or a struct, and GORM takes a struct
-	// for a model.
-	dashed[P Prefix] string
+	// typeID is a UUID's text, or empty for the zero UUID. gorilla/schema and Fiber skip an array
+	// unless its element is a number, a string or a struct, and GORM takes a struct for a model.
+	typeID[P Prefix] string
 )
 
-func (d dashed[P]) parse() (uuid.UUID, error) {
-	if d == "" {
+func newTypeID[P Prefix](u uuid.UUID) typeID[P] {
+	if u.IsZero() {
+		return ""
+	}
+	var buf [prefixed.MaxLen]byte
+	return typeID[P](prefixed.AppendUUID(buf[:0], usablePrefix[P](), u))
+}
+
+// parse checks the text, since a decoder can set it without calling a method.
+func (t typeID[P]) parse() (uuid.UUID, error) {
+	if t == "" {
 		return uuid.UUID{}, nil
 	}
-	u, err := uuid.Parse(string(d))
-	if err != nil {
+	prefix := usablePrefix[P]()
+	if err := prefixed.Match(prefixed.UUID, string(t), prefix); err != nil {
 		return uuid.UUID{}, err
 	}
-	return u, nil
+	return prefixed.UUIDAfter(string(t), len(prefix))
+}
+
+// usablePrefix returns P's prefix, or none if that is invalid.
+func usablePrefix[P Prefix]() string {
+	prefix, err := prefixOf[P](prefixed.UUID)
+	if err != nil {
+		return ""
+	}
+	return prefix
 }
 
 // GORM, when asked for a single id, takes the array for a list and scans into its element.
@@ -36,21 +54,21 @@ func (w *word[P]) Scan(src any) error {
 	return err
 }
 
-func (d *dashed[P]) Scan(src any) error { return d.set(scanUUID(src)) }
+func (t *typeID[P]) Scan(src any) error { return t.set(scanUUID(src)) }
 
-func (d *dashed[P]) set(key uuid.UUID, err error) error {
-	u := UUID[P]{*d}
+func (t *typeID[P]) set(key uuid.UUID, err error) error {
+	u := UUID[P]{*t}
 	err = u.set(key, err)
-	*d = u[0]
+	*t = u[0]
 	return err
 }
 
 // Version 1 of the MongoDB driver stores the array as a list. In stored lists the element is
 // 16 bytes, and queries must go on matching them.
 
-func (d dashed[P]) ProxyBSON() (any, error) {
-	u, err := d.parse()
+func (t typeID[P]) ProxyBSON() (any, error) {
+	u, err := t.parse()
 	return u[:], err
 }
 
-func (d *dashed[P]) UnmarshalBSON(data []byte) error { return d.set(hook.UntypedUUID(name, data)) }
+func (t *typeID[P]) UnmarshalBSON(data []byte) error { return t.set(hook.UntypedUUID(name, data)) }

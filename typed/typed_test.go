@@ -159,7 +159,7 @@ func TestInvalidPrefix(t *testing.T) {
 // A decoder that goes by reflection can write into the array.
 func TestUUIDWithAMalformedElement(t *testing.T) {
 	var u typed.UUID[usr]
-	reflect.ValueOf(&u).Elem().Index(0).SetString("018cc251-f400-7000-8000-00000000000g")
+	reflect.ValueOf(&u).Elem().Index(0).SetString("ord_" + suffix)
 	if idtest.WantUnwritable(t, u, idmint.ErrSyntax); !u.UUID().IsZero() || !strings.HasPrefix(u.String(), "invalid(") {
 		t.Errorf("it prints as %v, and is the UUID %v", u, u.UUID())
 	}

@@ -16,18 +16,13 @@ import (
 // but any 128 bits can be read.
 //
 // A UUID is an array for the same reason as an [ID]. Don't index it: use [UUID.UUID].
-type UUID[P Prefix] [1]dashed[P]
+type UUID[P Prefix] [1]typeID[P]
 
 // NewUUID returns a new id from [uuid.NewV7].
 func NewUUID[P Prefix]() UUID[P] { return FromUUID[P](uuid.NewV7()) }
 
 // FromUUID gives u the prefix P.
-func FromUUID[P Prefix](u uuid.UUID) UUID[P] {
-	if u.IsZero() {
-		return UUID[P]{}
-	}
-	return UUID[P]{dashed[P](u.String())}
-}
+func FromUUID[P Prefix](u uuid.UUID) UUID[P] { return UUID[P]{newTypeID[P](u)} }
 
 // ParseUUID parses s as an id with the prefix P.
 // If s has another prefix or is malformed, the error wraps [github.com/idmint/idmint.ErrSyntax].
@@ -86,7 +81,7 @@ func (u UUID[P]) Compare(other UUID[P]) int { return u.UUID().Compare(other.UUID
 // IsZero reports whether u is the zero UUID.
 func (u UUID[P]) IsZero() bool { return u[0] == "" }
 
-// String returns the text, or "invalid(…)" for an invalid prefix.
+// String returns the text, or "invalid(…)" if the id or the prefix is invalid.
 func (u UUID[P]) String() string {
 	var buf [prefixed.MaxLen]byte
 	b, err := u.AppendText(buf[:0])
@@ -108,15 +103,11 @@ func (u UUID[P]) Format(f fmt.State, verb rune) {
 
 // AppendText implements [encoding.TextAppender].
 func (u UUID[P]) AppendText(b []byte) ([]byte, error) {
-	prefix, err := prefixOf[P](prefixed.UUID)
+	key, err := u.key()
 	if err != nil {
 		return b, err
 	}
-	key, err := u[0].parse()
-	if err != nil {
-		return b, err
-	}
-	return prefixed.AppendUUID(b, prefix, key), nil
+	return prefixed.AppendUUID(b, usablePrefix[P](), key), nil
 }
 
 // MarshalText implements [encoding.TextMarshaler].

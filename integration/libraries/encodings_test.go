@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding"
-	"encoding/gob"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
@@ -55,13 +54,20 @@ func (s sample[T]) xml(trial)     { s.roundTrip(xml.Marshal, xml.Unmarshal, fals
 func (s sample[T]) msgpack(trial) { s.roundTrip(msgpack.Marshal, msgpack.Unmarshal, true) }
 func (s sample[T]) cbor(trial)    { s.roundTrip(cbor.Marshal, cbor.Unmarshal, true) }
 
-func (s sample[T]) gob(trial) {
-	s.roundTrip(func(v any) ([]byte, error) {
-		var b bytes.Buffer
-		err := gob.NewEncoder(&b).Encode(v)
-		return b.Bytes(), err
-	}, func(b []byte, v any) error { return gob.NewDecoder(bytes.NewReader(b)).Decode(v) }, true)
+func (s sample[T]) gob(trial) { s.roundTrip(marshalGob, unmarshalGob, true) }
+
+// dynamoDB uses attributevalue as an encoder, with no service.
+func (s sample[T]) dynamoDB(trial) {
+	want, got := message[T]{ID: s.ids[0], Parent: &s.ids[1], List: s.ids}, message[T]{}
+	b := get(marshalItem(want))
+	ok(unmarshalItem(b, &got))
+	same("the item", got, want)
+	if s.masked() {
+		same("it has the masked text", bytes.Contains(b, []byte(s.ids[2].String())), true)
+	}
 }
+
+func (s sample[T]) masked() bool { return strings.Contains(reflect.TypeFor[T]().Name(), "Masked") }
 
 func (s sample[T]) yaml(trial) {
 	s.roundTrip(yaml.Marshal, yaml.Unmarshal, false)
@@ -101,13 +107,9 @@ func (s sample[T]) protobuf(t trial) {
 		return
 	}
 	for _, id := range s.ids {
-		var (
-			received wrapperspb.StringValue
-			got      T
-		)
+		var received wrapperspb.StringValue
 		ok(proto.Unmarshal(get(proto.Marshal(wrapperspb.String(id.String()))), &received))
-		ok(any(&got).(encoding.TextUnmarshaler).UnmarshalText([]byte(received.GetValue())))
-		same("the id", got, id)
+		same("the id", get(parsed[T](received.GetValue())), id)
 	}
 }
 
@@ -124,27 +126,28 @@ var idsAsText = viper.DecodeHook(mapstructure.ComposeDecodeHookFunc(
 	mapstructure.StringToWeakSliceHookFunc(","),
 ))
 
-func (s sample[T]) viper(t trial) {
-	read := func(value string) (T, error) {
-		v := viper.New()
-		v.SetConfigType("yaml")
-		ok(v.ReadConfig(strings.NewReader("admin: " + value)))
-		var (
-			config  struct{ Admin T }
-			options []viper.DecoderConfigOption
-		)
-		if t.recipe {
-			options = append(options, idsAsText)
-		}
-		err := v.Unmarshal(&config, options...)
-		return config.Admin, err
+func readConfig[T any](t trial, value string) (T, error) {
+	v := viper.New()
+	v.SetConfigType("yaml")
+	ok(v.ReadConfig(strings.NewReader("admin: " + value)))
+	var (
+		config  struct{ Admin T }
+		options []viper.DecoderConfigOption
+	)
+	if t.recipe {
+		options = append(options, idsAsText)
 	}
+	err := v.Unmarshal(&config, options...)
+	return config.Admin, err
+}
+
+func (s sample[T]) viper(t trial) {
 	for _, id := range s.ids { // without quotes an id may be refused, but must not change
-		if got, err := read(id.String()); err == nil {
+		if got, err := readConfig[T](t, id.String()); err == nil {
 			same("an id without quotes", got, id)
 		}
 	}
 	for _, id := range s.ids {
-		same("an id in quotes", get(read(fmt.Sprintf("%q", id))), id)
+		same("an id in quotes", get(readConfig[T](t, fmt.Sprintf("%q", id))), id)
 	}
 }

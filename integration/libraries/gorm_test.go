@@ -3,7 +3,6 @@
 package libraries
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -33,6 +32,8 @@ func (n tableNames) TableName(model string) string {
 	name, _, _ := strings.Cut(model, "[")
 	return n.prefix + strings.ToLower(name)
 }
+
+func init() { logger.Default = logger.Discard } // GORM logs there that a wrapper is not a model
 
 // eachGORM calls f for PostgreSQL and MySQL.
 func eachGORM(t *testing.T, f func(*gorm.DB)) {
@@ -97,33 +98,26 @@ func (s sample[T]) gormBareKeys(t trial) {
 			found item[T]
 			rows  []item[T]
 		)
-		if t.recipe {
-			var plucked []struct{ ID T }
-			ok(db.Model(&item[T]{}).Order("id").Find(&plucked).Error)
-			same("Find", keysOf(plucked), s.ids)
-			one := db.First(&found, "id = ?", id)
-			many := db.Find(&rows, "id IN ?", keys)
-			ok(errors.Join(one.Error, many.Error))
-			same("First and Find", append(rows, found), []item[T]{items[1], items[2], items[2]})
-			same("rows of an empty bare slice", db.Find(&rows, keys[:0]).RowsAffected, 5)
-			same("rows of an empty IN", db.Find(&rows, "id IN ?", keys[:0]).RowsAffected, 0)
-			return
-		}
 		ok(db.Order("id").Find(&rows, keys).Error)
 		same("Find", rows, items[1:3])
 		ok(db.First(&found, id).Error)
 		same("First", found, items[2])
+		same("rows of the zero id", db.Find(&rows, make([]T, 1)).RowsAffected, 0)
 		var plucked []T
 		ok(db.Model(&item[T]{}).Order("id").Pluck("id", &plucked).Error)
 		same("Pluck", plucked, s.ids)
 		result := db.Where("owner = ?", "me").Delete(&item[T]{}, []T{id})
 		ok(result.Error)
 		same("rows deleted", result.RowsAffected, 1)
+		same("rows deleted by one key", db.Delete(&item[T]{}, s.ids[3]).RowsAffected, 1)
+		ok(db.Order("id").Find(&rows).Error)
+		same("the rows that are left", rows, []item[T]{items[0], items[1], items[4]})
 
-		// GORM takes an array for a list, so one plain UUID is an error. No type gives another id.
+		// GORM takes an array for a list, and a struct for a model, so one plain UUID or wrapper is an
+		// error. No type gives another id.
 		var one T
 		err := db.Model(&item[T]{}).Select("parent_id").Where("id = ?", s.ids[4]).Scan(&one).Error
-		if err == nil || reflect.TypeFor[T]() != reflect.TypeFor[uuid.UUID]() {
+		if err == nil || reflect.TypeFor[T]() != reflect.TypeFor[uuid.UUID]() && !s.wrapper() {
 			ok(err)
 			same("Scan", one, s.ids[0])
 		}
@@ -176,14 +170,16 @@ func TestGORMFillsNoID(t *testing.T) {
 	})
 }
 
-func TestGORMBareBinaryKeyFindsAnotherRow(t *testing.T) {
-	s := sample[ids.BinaryID]{ids.BinaryIDs[:], "bytea"}
+// GORM ignores an error from a bare key's Value, and must not go on without the condition.
+func TestGORMRefusesAnUnsetMaskedID(t *testing.T) {
+	s := sample[ids.MaskedUserID]{ids.MaskedUserIDs[:], "bigint"}
 	mustWork(t, func() {
-		s.withItems(trial{T: t}, func(db *gorm.DB, items []item[ids.BinaryID]) {
-			var found item[ids.BinaryID]
-			if err := db.First(&found, s.ids[2]).Error; db.Name() == "mysql" {
-				ok(err)
-				same("the row", found, items[0])
+		s.withItems(trial{T: t}, func(db *gorm.DB, _ []item[ids.MaskedUserID]) {
+			for _, id := range []ids.MaskedUserID{"", "1 = 1"} {
+				var row item[ids.MaskedUserID]
+				same("First fails", db.First(&row, id).Error != nil, true)
+				same("Delete fails", db.Where("owner = ?", "me").Delete(&row, id).Error != nil, true)
+				same("Create fails", db.Create(&item[ids.MaskedUserID]{ID: id}).Error != nil, true)
 			}
 		})
 	})

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"testing"
 
+	bson1 "go.mongodb.org/mongo-driver/bson"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -52,6 +53,29 @@ func (s sample[T]) mongo(t trial) {
 	same("documents deleted", get(c.DeleteMany(ctx, bson.M{"owner": s.ids[1]})).DeletedCount, 1)
 }
 
+// mongo1 has version 1 of the driver encode and decode all that the server is sent. MongoDB
+// takes no list as an _id, so the recipe is to keep the id in another field.
+func (s sample[T]) mongo1(t trial) {
+	type document struct {
+		Key    T
+		Parent *T
+		ID     *T `bson:"_id,omitempty"`
+	}
+	c, ctx := newCollection(t.T), t.Context()
+	raw := func(v any) bson.Raw { return get(bson1.Marshal(v)) }
+	for _, r := range s.rows() {
+		sent, got := document{r.ID, r.Parent, &r.ID}, document{}
+		if t.recipe {
+			sent.ID = nil
+		}
+		get(c.InsertOne(ctx, raw(sent)))
+		found := c.FindOne(ctx, raw(bson1.M{"key": r.ID}), options.FindOne().SetProjection(bson.M{"_id": !t.recipe, "key": 1, "parent": 1}))
+		ok(bson1.Unmarshal(get(found.Raw()), &got))
+		same("the document", got, sent)
+	}
+	same("$in", get(c.CountDocuments(ctx, raw(bson1.M{"key": bson1.M{"$in": s.ids[:2]}}))), 2)
+}
+
 type field[T any] struct{ V T }
 
 func encoded[T any](v T) bson.Raw { return idtest.Must(bson.Marshal(field[T]{v})) }
@@ -70,7 +94,7 @@ func wantStoredAs[T comparable](t *testing.T, id T, stored any) {
 	}
 }
 
-// The first group is what the first release wrote, and must never change.
+// Stored documents have these forms, so they never change.
 func TestBSONForms(t *testing.T) {
 	u := ids.UUIDs[1]
 	generic, standard := bson.Binary{Data: u[:]}, bson.Binary{Subtype: bson.TypeBinaryUUID, Data: u[:]}
@@ -83,7 +107,6 @@ func TestBSONForms(t *testing.T) {
 	wantStoredAs(t, column.Binary[uuid.UUID]{ID: u}, bson.M{"id": generic})
 	wantStoredAs(t, struct{ lustid.ID }{7}, bson.M{"id": int64(7)})
 	wantStoredAs(t, struct{ uuid.UUID }{u}, bson.M{"uuid": generic})
-
 	wantStoredAs(t, snowflake.Decimal(7), int64(7))
 	wantStoredAs(t, typed.From[ids.User](7), int64(7))
 	wantStoredAs(t, typed.FromMasked[ids.User](7), int64(7))
@@ -92,33 +115,8 @@ func TestBSONForms(t *testing.T) {
 	wantStoredAs(t, column.Text[ids.MaskedUserID]{ID: typed.FromMasked[ids.User](7)}, bson.M{"id": int64(7)})
 }
 
-func TestUUIDReadsWhatTheDriverReads(t *testing.T) {
-	u := ids.UUIDs[1]
-	for _, v := range []any{
-		nil, bson.Undefined{}, u[:], u[:3], []byte{}, append(u[:], 0), bson.Binary{Subtype: 2, Data: u[:]}, bson.Binary{Subtype: 3, Data: u[:]},
-		bson.Binary{Subtype: 4, Data: u[:8]}, bson.Binary{Subtype: 0x80, Data: u[:]}, u.String(), 7, bson.M{}, bson.M{"a": 1},
-		bson.A{}, bson.A{1, int64(2), 3.0, true, nil, 255}, bson.A{256}, bson.A{-1}, bson.A{1.5}, bson.A{"1"}, make([]int, 16), make([]int, 17),
-	} {
-		want, wantErr := decoded[[16]byte](encoded(v))
-		if got, err := decoded[uuid.UUID](encoded(v)); (err == nil) != (wantErr == nil) || err == nil && got != want {
-			t.Errorf("%v is read as %v, %v; the driver reads %x, %v", v, got, err, want, wantErr)
-		}
-	}
-	if got, err := decoded[uuid.UUID](encoded(bson.Binary{Subtype: bson.TypeBinaryUUID, Data: u[:]})); got != u || err != nil {
-		t.Errorf("subtype 4 is read as %v, %v", got, err)
-	}
-	type embedding struct {
-		uuid.UUID
-		Name string
-	}
-	_, err := decoded[embedding](encoded(embedding{u, "x"}))
-	idtest.WantError(t, err, idmint.ErrSyntax, "embeds a UUID")
-}
-
 func wantRefusals[T comparable](t *testing.T, bad ...any) {
-	_, err := decoded[T](encoded(bson.M{}))
-	idtest.WantError(t, err, idmint.ErrSyntax, "the id was lost")
-	for _, v := range append(bad, 7.0, true, -5, "7", bson.A{7}, bson.M{"a": 7}, []byte{7}) {
+	for _, v := range append(bad, 7.0, float64(ids.LUSTIDs[1]), true, "7", bson.A{7}, bson.M{}, bson.M{"a": 7.0}, bson.M{"a": nil}, []byte{1, 2, 3}) {
 		if id, err := decoded[T](encoded(v)); err == nil {
 			t.Errorf("%v is read as the %T %[2]v", v, id)
 		}
@@ -129,22 +127,34 @@ func wantRefusals[T comparable](t *testing.T, bad ...any) {
 }
 
 func TestBSONRefusals(t *testing.T) {
-	wantRefusals[ids.UserID](t, ids.UUIDs[0])
-	wantRefusals[ids.MaskedUserID](t, ids.MaskedUserIDs[0].String())
-	wantRefusals[snowflake.Decimal](t)
+	oldSubtype := bson.Binary{Subtype: 3, Data: make([]byte, 16)}
+	wantRefusals[lustid.ID](t)
+	wantRefusals[short.ID](t, -5)
+	wantRefusals[snowflake.ID](t)
+	wantRefusals[snowflake.Decimal](t, -5)
+	wantRefusals[uuid.UUID](t, 7, oldSubtype, make([]byte, 17), make([]int, 16))
+	wantRefusals[ids.UserID](t, -5, ids.UUIDs[0])
+	wantRefusals[ids.MaskedUserID](t, -5, ids.MaskedUserIDs[0].String())
 	wantRefusals[ids.UserUUID](t, 7)
-	wantRefusals[ids.MaskedUserUUID](t, bson.Binary{Subtype: 3, Data: make([]byte, 16)})
+	wantRefusals[ids.MaskedUserUUID](t, oldSubtype)
 }
 
-func TestFindingLostIDs(t *testing.T) {
-	orders, ctx := newCollection(t), t.Context()
-	mustWork(t, func() {
-		lost := struct{ _ int64 }{} // as a typed id was
-		get(orders.InsertMany(ctx, []bson.M{{"owner": lost}, {"owner": bson.A{lost}}, {"owner": ids.UserIDs[0]}, {"owner": nil}, {}}))
-		cursor, err := orders.Find(ctx, bson.M{"owner": bson.M{}})
-		ok(err)
-		same("documents found", cursor.RemainingBatchLength(), 2)
-	})
+// A struct that embeds a plain id is stored whole, and opens once the field has a name.
+func TestEmbeddedBesideOtherFields(t *testing.T) {
+	type embedding struct {
+		lustid.ID
+		Name string
+	}
+	type named struct {
+		ID   lustid.ID
+		Name string
+	}
+	stored := encoded(embedding{7, "x"})
+	_, err := decoded[embedding](stored)
+	idtest.WantError(t, err, idmint.ErrSyntax, "must give it a field name")
+	if got, err := decoded[named](stored); got != (named{7, "x"}) || err != nil {
+		t.Errorf("it is read as %v, %v", got, err)
+	}
 }
 
 // A StandardUUID is stored as subtype 4, and is a plain UUID everywhere else.

@@ -8,6 +8,7 @@ import (
 	"encoding"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"regexp"
@@ -22,16 +23,16 @@ import (
 
 const page = "../../docs/libraries.md"
 
-// A verdict is what a cell of the table says. A later one is worse.
+// A verdict is what the page says of a type in a library, without its recipe. A later one is worse.
 type verdict int
 
 const (
-	works       verdict = iota
-	failsLoudly         // without its recipe
+	works verdict = iota
+	failsLoudly
 	failsSilently
 )
 
-func (v verdict) String() string { return [...]string{"yes", "recipe", "**trap**"}[v] }
+func (v verdict) String() string { return [...]string{"fine", "an error", "a wrong result"}[v] }
 
 // A trial is one use of one library with one id type.
 type trial struct {
@@ -104,12 +105,13 @@ type sample[T key] struct {
 // trials returns the table's rows, but for the code generators.
 func (s sample[T]) trials() map[string]func(trial) {
 	return map[string]func(trial){
-		"database/sql, sqlx": s.sqlx, "pgx": s.pgx, "pgx, `ANY` in exec mode": s.pgxExec,
-		"GORM": s.gorm, "GORM, bare keys": s.gormBareKeys, "bun": s.bun,
-		"MongoDB driver v2": s.mongo, "go-redis": s.redis,
-		"gin": s.gin, "echo": s.echo, "huma": s.huma,
+		"sqlx": s.sqlx, "pgx": s.pgx, "pgx without prepared statements": s.pgxExec,
+		"GORM": func(t trial) { s.gorm(t); s.gormBareKeys(t) }, "bun": s.bun, "xorm": s.xorm,
+		"MongoDB driver 2": s.mongo, "MongoDB driver 1": s.mongo1, "DynamoDB's attributevalue": s.dynamoDB, "go-redis": s.redis,
+		"gin": s.gin, "echo": s.echo, "huma": s.huma, "Fiber 2": s.fiber, "oapi-codegen": s.oapiCodegen,
+		"gorilla/schema": s.gorillaSchema, "go-playground/form": s.form, "go-querystring": s.querystring, "copier": s.copier,
 		"invopop/jsonschema": s.jsonschema, "kin-openapi": s.kinOpenAPI, "viper": s.viper,
-		"encoding/json": s.json, "`json:\",string\"`": s.jsonString, "encoding/gob": s.gob, "encoding/xml": s.xml,
+		"JSON": s.json, "`json:\",string\"`": s.jsonString, "gob": s.gob, "XML": s.xml,
 		"msgpack": s.msgpack, "CBOR": s.cbor, "YAML": s.yaml, "protobuf": s.protobuf,
 	}
 }
@@ -119,10 +121,12 @@ type subject struct {
 	heading, name string
 	generic       bool
 	trials        map[string]func(trial)
+	asReleased    func()
 }
 
 func newSubject[T key](heading, name, column string, ids [5]T) subject {
-	return subject{heading, name, strings.Contains(reflect.TypeFor[T]().Name(), "["), sample[T]{ids[:], column}.trials()}
+	return subject{heading, name, strings.Contains(reflect.TypeFor[T]().Name(), "["), sample[T]{ids[:], column}.trials(),
+		func() { wantAsReleased(name, ids[3]) }}
 }
 
 // withWrappers returns an id type by itself and in each column wrapper.
@@ -146,61 +150,90 @@ var subjects = slices.Concat(
 	withWrappers("MaskedUUID", "uuid", ids.MaskedUserUUIDs),
 )
 
-// documented returns the table's cells, by library and heading.
-func documented() map[string]map[string]string {
-	var headings []string
-	table := map[string]map[string]string{}
-	link := regexp.MustCompile(`^\[(.*)\]\(#.*\)$`)
-	for line := range strings.Lines(string(idtest.Must(os.ReadFile(page)))) {
-		cells := strings.Split(strings.Trim(line, "| \n"), " | ")
-		switch {
-		case cells[0] == "Library":
-			headings = cells
-		case headings != nil && len(cells) == len(headings):
-			row := map[string]string{}
-			for i, heading := range headings[1:] {
-				row[heading] = cells[i+1]
+// groups are the page's words for several types.
+var groups = map[string][]string{
+	"integers": {"lustid", "short", "snowflake", "Decimal"},
+	"typed":    {"typed.ID", "typed.UUID"},
+	"masked":   {"Masked", "MaskedUUID"},
+	"wrappers": {"Text", "Binary"},
+	"all":      {"integers", "uuid", "typed", "masked", "wrappers"},
+}
+
+// documented returns the page's verdicts, by library and heading.
+func documented() map[string]map[string]verdict {
+	text := string(idtest.Must(os.ReadFile(page)))
+	table := map[string]map[string]verdict{}
+	fine := regexp.MustCompile(`(?s)Every id type works as it is in (.*?)\.\s`).FindStringSubmatch(text)[1]
+	for _, library := range regexp.MustCompile(`,\s+|\s+and\s+`).Split(fine, -1) {
+		table[strings.Join(strings.Fields(library), " ")] = nil
+	}
+	for _, cells := range regexp.MustCompile(`(?m)^\| (.*?) \|(.*?)\|(.*?)\|.*\|$`).FindAllStringSubmatch(text, -1)[1:] {
+		row := map[string]verdict{}
+		var mark func(names []string, v verdict)
+		mark = func(names []string, v verdict) {
+			for _, name := range names {
+				row[name] = v
+				mark(groups[name], v)
 			}
-			table[link.ReplaceAllString(cells[0], "$1")] = row
 		}
+		mark(regexp.MustCompile(`[\w.]+`).FindAllString(cells[2], -1), failsLoudly)
+		mark(regexp.MustCompile(`[\w.]+`).FindAllString(cells[3], -1), failsSilently)
+		table[cells[1]] = row
 	}
 	return table
 }
 
-// TestTable works out each cell, and compares it with the page. The cell of a column
-// wrapper is the worst over all the id types that it can wrap.
+// TestTable works out each verdict, and compares it with the page. That of a column wrapper
+// is the worst over all the id types that it can wrap.
 func TestTable(t *testing.T) {
 	table := documented()
 	wantRow := func(t *testing.T, library string, got map[string]verdict) {
+		if _, found := table[library]; !found {
+			t.Error("the page leaves it out")
+		}
 		for _, s := range subjects {
-			if v, found := got[s.heading]; !found || v.String() != table[library][s.heading] {
-				t.Errorf("%s is %v (tested: %v), but the page says %q", s.name, v, found, table[library][s.heading])
+			if v, found := got[s.heading]; !found || v != table[library][s.heading] {
+				t.Errorf("%s gives %v (tested: %v), but the page says %v", s.name, v, found, table[library][s.heading])
 			}
 		}
 	}
 	for library := range subjects[0].trials {
 		t.Run(library, func(t *testing.T) {
-			row := map[string]verdict{}
-			for _, s := range subjects {
-				result := outcome(func() { s.trials[library](trial{t, false}) })
-				row[s.heading] = max(row[s.heading], result.verdict)
-				if result.verdict == works {
-					continue
-				}
-				t.Logf("%s, without the recipe: %.200q", s.name, result.cause)
-				if result := outcome(func() { s.trials[library](trial{t, true}) }); result.verdict != works {
-					t.Errorf("%s, with the recipe: %s", s.name, result.cause)
+			row := verdictsOf(t, library)
+			wantRow(t, library, row)
+			peer, found := peers[library]
+			if trap := slices.Contains(slices.Collect(maps.Values(row)), failsSilently); trap != found {
+				t.Errorf("it gives a wrong result: %v; it has a peer: %v", trap, found)
+			} else if trap {
+				if result := outcome(func() { peer(trial{T: t}) }); result.verdict != failsSilently {
+					t.Errorf("the wrong result is our own, since the peer gives %v: %s", result.verdict, result.cause)
 				}
 			}
-			wantRow(t, library, row)
 		})
 	}
 	for library, run := range generators {
 		t.Run(library, func(t *testing.T) { wantRow(t, library, run(t)) })
 	}
 	if tested := len(subjects[0].trials) + len(generators); len(table) != tested {
-		t.Errorf("the page has %d rows, and %d are tested", len(table), tested)
+		t.Errorf("the page has %d libraries, and %d are tested", len(table), tested)
 	}
+}
+
+// verdictsOf tries every type in a library, and checks that the recipe cures each failure.
+func verdictsOf(t *testing.T, library string) map[string]verdict {
+	row := map[string]verdict{}
+	for _, s := range subjects {
+		result := outcome(func() { s.trials[library](trial{t, false}) })
+		row[s.heading] = max(row[s.heading], result.verdict)
+		if result.verdict == works {
+			continue
+		}
+		t.Logf("%s, without the recipe, gives %v: %.200q", s.name, result.verdict, result.cause)
+		if result := outcome(func() { s.trials[library](trial{t, true}) }); result.verdict != works {
+			t.Errorf("%s, with the recipe: %s", s.name, result.cause)
+		}
+	}
+	return row
 }
 
 // TestRecipesAreTested checks that each block of code on the page is in this module.

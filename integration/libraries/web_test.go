@@ -21,6 +21,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/idmint/idmint/integration/libraries/ids"
 	"github.com/idmint/idmint/traceid"
 )
 
@@ -47,11 +48,16 @@ func (s sample[T]) wantBinding(h http.Handler, got *bound[T]) {
 	}
 	good := s.ids[1].String()
 	for _, bad := range [][2]string{{"-5", "q=" + good}, {good, "q=-5"}, {good + "~", "q=" + good}, {good, "absent"}, {good, "q="}} {
-		same(fmt.Sprint(bad, " is refused"), send(bad[0], bad[1]) != nil, true)
+		refused := send(bad[0], bad[1]) != nil
+		if !refused { // an id that cannot be stored fails later, with an error
+			get(got.Path.Value())
+			get(got.Query.Value())
+		}
+		same(fmt.Sprint(bad, " is refused"), refused, true)
 	}
 }
 
-func (s sample[T]) gin(t trial) {
+func (s sample[T]) gin(trial) {
 	gin.SetMode(gin.ReleaseMode)
 	router, got := gin.New(), new(bound[T])
 	router.POST("/:id", func(c *gin.Context) {
@@ -63,16 +69,9 @@ func (s sample[T]) gin(t trial) {
 				Q    T   `form:"q" binding:"required"`
 				List []T `form:"list"`
 			}
-			pointer struct {
-				Q *T `form:"q" binding:"required"`
-			}
 			body struct{ Body T }
 		)
-		var err error
-		if t.recipe {
-			err = c.ShouldBindQuery(&pointer)
-		}
-		if err := errors.Join(err, c.ShouldBindUri(&path), c.ShouldBindQuery(&query), c.ShouldBindJSON(&body)); err != nil {
+		if err := errors.Join(c.ShouldBindUri(&path), c.ShouldBindQuery(&query), c.ShouldBindJSON(&body)); err != nil {
 			c.String(http.StatusBadRequest, "%v", err)
 		}
 		*got = bound[T]{path.ID, query.Q, body.Body, query.List}
@@ -132,6 +131,27 @@ func (s sample[T]) huma(t trial) {
 		s.wantBinding(humaHandler(got, func(p Param[T]) T { return p.ID }), got)
 	} else {
 		s.wantBinding(humaHandler(got, func(id T) T { return id }), got)
+	}
+}
+
+// huma sets a masked id's string without calling a method.
+func TestHumaAnswers422(t *testing.T) {
+	status := func(h http.Handler, path string) int {
+		w := httptest.NewRecorder()
+		h.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
+		return w.Code
+	}
+	mux := http.NewServeMux()
+	huma.Get(humago.New(mux, huma.DefaultConfig("test", "1")), "/{id}", func(_ context.Context, in *struct {
+		ID Param[ids.MaskedUserID] `path:"id"`
+	}) (*struct{}, error) {
+		return nil, in.ID.ID.Validate()
+	})
+	good := ids.MaskedUserIDs[0].String()
+	for path, want := range map[string]int{good: 204, "7": 422, "ord" + good[3:]: 422, "usr_0000000000000000000000": 422} {
+		if got := status(mux, "/"+path); got != want {
+			t.Errorf("%s gives %d, want %d", path, got, want)
+		}
 	}
 }
 

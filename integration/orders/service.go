@@ -29,7 +29,7 @@ type orderID = typed.ID[orderPrefix]
 type order struct {
 	ID      orderID   `json:"id"`
 	Item    string    `json:"item"`
-	Created time.Time `json:"created"` // from the id: the table has no such column
+	Created time.Time `json:"created,omitzero"` // from the id: the table has no such column
 }
 
 type page struct {
@@ -65,7 +65,7 @@ func newService(ctx context.Context, database string, log *slog.Logger) (*servic
 		store, err = sqlstore.New(ctx, leases, dialect)
 	}
 	if err == nil {
-		s.ids, err = fleet.LUSTID(ctx, store, "orders", &fleet.Options{Logger: log})
+		s.ids, err = fleet.LUSTID(ctx, store, "orders", &fleet.Options{Create: true, Logger: log})
 	}
 	if err != nil {
 		return nil, errors.Join(err, leases.Close(), db.Close())
@@ -152,6 +152,9 @@ func (s *service) list(r *http.Request) (page, int, error) {
 		return page{}, http.StatusBadRequest, err
 	}
 	lowest := max(min(after.LUSTID(), lustid.MaxID-1)+1, lustid.MinAt(from))
+	if q.Has("from") || q.Has("to") {
+		lowest = max(lowest, lustid.FirstDated()) // an old serial key is in no span of time
+	}
 	orders, err := s.between(r.Context(), lowest, lustid.MaxAt(to), limit+1)
 	if err != nil {
 		return page{}, http.StatusInternalServerError, err

@@ -56,8 +56,8 @@ func testService(t *testing.T, database string) {
 	url := server.URL + "/orders"
 
 	longAgo := time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)
-	orders := []order{{typed.From[orderPrefix](lustid.MinAt(longAgo)), "old", longAgo}}
-	idtest.Must(s.db.Exec("INSERT INTO orders VALUES ($1, 'old')", orders[0].ID))
+	orders := []order{{typed.From[orderPrefix](7), "serial", time.Time{}}, {typed.From[orderPrefix](lustid.MinAt(longAgo)), "old", longAgo}}
+	idtest.Must(s.db.Exec("INSERT INTO orders VALUES ($1, 'serial'), ($2, 'old')", orders[0].ID, orders[1].ID))
 	for range 6 {
 		orders = append(orders, call[order](t, url, `{"item": "tea"}`, http.StatusCreated))
 	}
@@ -66,8 +66,8 @@ func testService(t *testing.T, database string) {
 	}
 	for query, want := range map[string][]order{
 		"?limit=3":                 orders,
-		"?to=2026-01-02T00:00:00Z": orders[:1],
-		"?limit=3&from=" + orders[1].Created.Format(time.RFC3339): orders[1:],
+		"?to=2026-01-02T00:00:00Z": orders[1:2],
+		"?limit=3&from=" + orders[2].Created.Format(time.RFC3339): orders[2:],
 	} {
 		p := call[page](t, url+query, "", http.StatusOK)
 		got := p.Orders

@@ -2,23 +2,15 @@
 package ids
 
 import (
-	"log"
-
 	"github.com/idmint/idmint/column"
+	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/mask"
 	"github.com/idmint/idmint/short"
 	"github.com/idmint/idmint/typed"
 	"github.com/idmint/idmint/uuid"
 )
 
-var keys *mask.Keys
-
-func init() {
-	var err error
-	if keys, err = mask.ParseKeys("000102030405060708090a0b0c0d0e0f"); err != nil {
-		log.Fatal(err)
-	}
-}
+var keys = codec.Must(mask.ParseKeys("000102030405060708090a0b0c0d0e0f"))
 
 // User is the prefix of every typed id here.
 type User struct{}

@@ -33,10 +33,11 @@ func TestLUSTID(t *testing.T) {
 		},
 		"New()":          func(t *testing.T) { same(t, time.Since(lustid.New().Timestamp()).Abs() < time.Hour, true) },
 		"id.Timestamp()": func(t *testing.T) { same(t, id.Timestamp(), time.UnixMilli(1767225600000+integer>>23*4).UTC()) },
-		"typed.ID, typed.New, typed.Parse": func(t *testing.T) {
+		"typed.ID, typed.Parse": func(t *testing.T) {
 			same(t, typed.MustParse[usr]("usr_11111111121").Int64(), 58)
 			same(t, fails(typed.From[upperCase](lustid.New()).MarshalText()), true)
 		},
+		"typed.New": func(t *testing.T) { same(t, typed.From[usr](id).Timestamp(), id.Timestamp()) },
 		"id.Scan(src) of a typed id": func(t *testing.T) {
 			var wrapped column.Text[typed.ID[usr]]
 			same(t, wrapped.ID.Scan("usr_11111111121") != nil, true)

@@ -1,0 +1,35 @@
+//go:build unix
+
+package libraries
+
+import (
+	"fmt"
+
+	"github.com/jinzhu/copier"
+)
+
+// copier copies a model's id to a reply's string, and a request's string to a model's id.
+func (s sample[T]) copier(t trial) {
+	var (
+		id     T
+		option copier.Option
+	)
+	if t.recipe {
+		option.Converters = []copier.TypeConverter{
+			{SrcType: id, DstType: "", Fn: func(v any) (any, error) { return fmt.Sprint(v), nil }},
+			{SrcType: "", DstType: id, Fn: func(v any) (any, error) { return parsed[T](v.(string)) }},
+		}
+	}
+	for _, id := range s.ids {
+		var (
+			twin, model field[T]
+			reply       field[string]
+		)
+		ok(copier.CopyWithOption(&twin, field[T]{id}, option))
+		same("the copy", twin.V, id)
+		ok(copier.CopyWithOption(&reply, twin, option))
+		same("the reply", reply.V, id.String())
+		ok(copier.CopyWithOption(&model, reply, option))
+		same("the model", model.V, id)
+	}
+}

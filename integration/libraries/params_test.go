@@ -1,0 +1,140 @@
+//go:build unix
+
+package libraries
+
+import (
+	"encoding"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-playground/form/v4"
+	"github.com/gofiber/fiber/v2"
+	"github.com/google/go-querystring/query"
+	"github.com/gorilla/schema"
+	"github.com/oapi-codegen/runtime"
+)
+
+// parsed returns the id with the given text.
+func parsed[T any](text string) (id T, err error) {
+	err = any(&id).(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	return id, err
+}
+
+// params has a request's parameters. Its list is of Ls: ids, or strings.
+type params[T key, L any] struct {
+	ID   T   `form:"id" url:"id"`
+	Q    *T  `form:"q" url:"q,omitempty"`
+	List []L `form:"list" url:"list"`
+}
+
+// bindWith returns a handler that gives a request's parameters to decode.
+func bindWith[T key, L any](got *bound[T], decode func(dst any, values url.Values) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var (
+			in   params[T, L]
+			body struct{ Body T }
+		)
+		values := r.URL.Query()
+		values.Set("id", r.URL.Path[1:])
+		err := errors.Join(decode(&in, values), json.NewDecoder(r.Body).Decode(&body))
+		if err != nil || in.Q == nil || *in.Q == *new(T) {
+			if err == nil && values.Get("q") != "" {
+				same("the parameter q was bound", false, true)
+			}
+			http.Error(w, fmt.Sprint(err), http.StatusBadRequest)
+			return
+		}
+		*got = bound[T]{Path: in.ID, Query: *in.Q, Body: body.Body}
+		for _, item := range in.List {
+			id, isID := any(item).(T)
+			if !isID {
+				id = get(parsed[T](any(item).(string)))
+			}
+			got.List = append(got.List, id)
+		}
+	}
+}
+
+// wantListBinding binds a list as ids, or with the recipe as strings.
+func (s sample[T]) wantListBinding(t trial, decode func(dst any, values url.Values) error) {
+	got := new(bound[T])
+	if t.recipe {
+		s.wantBinding(bindWith[T, string](got, decode), got)
+	} else {
+		s.wantBinding(bindWith[T, T](got, decode), got)
+	}
+}
+
+func (s sample[T]) gorillaSchema(t trial) {
+	decoder := schema.NewDecoder()
+	decoder.IgnoreUnknownKeys(true)
+	s.wantListBinding(t, func(dst any, values url.Values) error { return decoder.Decode(dst, values) })
+}
+
+func (s sample[T]) fiber(t trial) {
+	s.wantListBinding(t, func(dst any, values url.Values) (err error) {
+		app := fiber.New()
+		app.Get("/:id", func(c *fiber.Ctx) error {
+			err = errors.Join(c.ParamsParser(dst), c.QueryParser(dst))
+			return nil
+		})
+		path := "http://localhost/" + values.Get("id")
+		values.Del("id")
+		ok(get(app.Test(get(http.NewRequest(http.MethodGet, path+"?"+values.Encode(), nil)), -1)).Body.Close()) // in memory
+		return err
+	})
+}
+
+// wantQuery checks that an encoder writes ids as their text.
+func (s sample[T]) wantQuery(encode func(any) (url.Values, error)) {
+	for _, id := range s.ids {
+		same("the query", get(encode(params[T, T]{ID: id, Q: &id})), url.Values{"id": {id.String()}, "q": {id.String()}})
+	}
+}
+
+func (s sample[T]) querystring(trial) {
+	s.wantQuery(query.Values)
+	type optional struct {
+		Q    *T
+		List []T
+	}
+	same("a nil pointer and a list", get(query.Values(optional{List: s.ids[:2]})),
+		url.Values{"Q": {""}, "List": {s.ids[0].String(), s.ids[1].String()}})
+}
+
+func (s sample[T]) form(t trial) {
+	var id T
+	encoder, decoder := form.NewEncoder(), form.NewDecoder()
+	if t.recipe {
+		encoder.RegisterCustomTypeFunc(func(v any) ([]string, error) { return []string{fmt.Sprint(v)}, nil }, id)
+		decoder.RegisterCustomTypeFunc(func(v []string) (any, error) { return parsed[T](v[0]) }, id)
+	}
+	s.wantQuery(encoder.Encode)
+	got := new(bound[T])
+	s.wantBinding(bindWith[T, T](got, decoder.Decode), got)
+}
+
+// oapiCodegen makes the calls of a generated server and of a generated client.
+func (s sample[T]) oapiCodegen(t trial) {
+	got := new(bound[T])
+	s.wantBinding(bindWith[T, T](got, func(dst any, values url.Values) error {
+		in, inPath := dst.(*params[T, T]), runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Required: true}
+		return errors.Join(
+			runtime.BindStyledParameterWithOptions("simple", "id", values.Get("id"), &in.ID, inPath),
+			runtime.BindQueryParameter("form", true, false, "q", values, &in.Q),
+			runtime.BindQueryParameter("form", true, true, "list", values, &in.List))
+	}), got)
+
+	texts := []string{s.ids[0].String(), s.ids[1].String()}
+	list := any(s.ids[:2])
+	if t.recipe {
+		list = texts
+	}
+	same("a client's parameter", get(runtime.StyleParamWithLocation("form", true, "q", runtime.ParamLocationQuery, s.ids[0])), "q="+texts[0])
+	same("a client's list", get(runtime.StyleParamWithLocation("form", true, "list", runtime.ParamLocationQuery, list)),
+		"list="+strings.Join(texts, "&list="))
+}
