@@ -42,7 +42,7 @@ func TestTutorial(t *testing.T) {
 	cmd.Env = append(os.Environ(), "GOBIN="+dir+"/bin", "PATH="+dir+"/bin:"+os.Getenv("PATH"),
 		"ADDR="+free.Addr().String(), "DATABASE_URL="+newDatabase(t, schema.Postgres))
 	out, err := cmd.Output()
-	ids := regexp.MustCompile(`ord_[0-9A-Za-z]{22}|\d{17,19}`)
+	ids := regexp.MustCompile(`ord_[0-9A-Za-z]{22}`)
 	if err != nil || want == "" || ids.ReplaceAllString(string(out), "ID") != ids.ReplaceAllString(want, "ID") {
 		t.Errorf("the tutorial printed\n%s\nbut shows\n%s\n%v: %s", out, want, err, &errs)
 	}

@@ -16,4 +16,9 @@
 // masked UUID is the AES Key Wrap (RFC 3394) of its 16 bytes, with the tag as the initial
 // value. Every 8 bytes of the result are written as 11 Base62 characters. The chance that
 // made-up text opens as an id is 2^-64 for each key.
+//
+// With the key 000102030405060708090a0b0c0d0e0f and the label "user":
+//
+//	00e3f1a2b4c5d6e7                      H7y5jjjeubH9GklF8VZQXE
+//	017f22e2-79b0-7cc3-98c4-dc0c0c07398f  7jnU680K1ZEKtjfn98OSmQ4z5KYT0spVe
 package mask

@@ -1,2 +1,2 @@
-// Package moving tests each row of docs/moving.md against the library that it is about.
+// Package moving compares idmint with each library that docs/moving.md is about.
 package moving

@@ -13,7 +13,7 @@ import (
 
 func TestGo127(t *testing.T) {
 	theirs, ours := std.MustParse(dashed), uuid.MustParse(dashed)
-	rows{
+	cases{
 		"UUID": func(t *testing.T) {
 			same(t, uuid.UUID(theirs), ours)
 			same(t, toJSON(ours), toJSON(theirs))
@@ -41,5 +41,5 @@ func TestGo127(t *testing.T) {
 			same(t, idtest.Must(fromJSON[uuid.UUID](toJSON(theirs))), ours)
 			same(t, ours.Compare(uuid.Max()), theirs.Compare(std.Max()))
 		},
-	}.run(t, "Go 1.27's uuid")
+	}.run(t)
 }

@@ -18,7 +18,7 @@ var forms = []string{dashed, strings.ToUpper(dashed), strings.ReplaceAll(dashed,
 
 func TestGoogle(t *testing.T) {
 	theirs, ours := google.MustParse(dashed), uuid.MustParse(dashed)
-	rows{
+	cases{
 		"UUID": func(t *testing.T) {
 			same(t, uuid.UUID(theirs), ours)
 			same(t, ours.String(), theirs.String())
@@ -89,5 +89,5 @@ func TestGoogle(t *testing.T) {
 			same(t, toJSON([]*uuid.UUID{&ours, nil}), toJSON([]google.NullUUID{{UUID: theirs, Valid: true}, {}}))
 			same(t, toJSON(sql.Null[uuid.UUID]{})[0], '{')
 		},
-	}.run(t, "google/uuid")
+	}.run(t)
 }

@@ -24,7 +24,7 @@ func (upperCase) Prefix() string { return "Usr" }
 func TestLUSTID(t *testing.T) {
 	const text, integer = "00e3f1a2b4c5d6e7", 0x00e3f1a2b4c5d6e7
 	id := lustid.MustParse(text)
-	rows{
+	cases{
 		"ID, Parse, MustParse, CustomEpochMs, MaxID": func(t *testing.T) {
 			same(t, []int64{int64(id), lustid.CustomEpochMs, int64(lustid.MaxID)}, []int64{integer, 1767225600000, math.MaxInt64})
 			same(t, toJSON(id), `"`+text+`"`)
@@ -44,5 +44,5 @@ func TestLUSTID(t *testing.T) {
 			same(t, wrapped.Scan("usr_11111111121"), nil)
 			same(t, idtest.Must(wrapped.ID.Value()).(int64), 58)
 		},
-	}.run(t, "serge.ax/go/lustid")
+	}.run(t)
 }

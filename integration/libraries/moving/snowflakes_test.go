@@ -20,7 +20,7 @@ func nextLater(worker int, layout snowflake.Layout) snowflake.ID {
 func TestBwmarrin(t *testing.T) {
 	const theirs = bwmarrin.ID(1541815603606036480 + 9)
 	ours, twitter := snowflake.Decimal(theirs), snowflake.Twitter()
-	rows{
+	cases{
 		"ID": func(t *testing.T) {
 			same(t, ours.String(), theirs.String())
 			same(t, toJSON(ours), toJSON(theirs))
@@ -69,7 +69,7 @@ func TestBwmarrin(t *testing.T) {
 			same(t, snowflake.MustParse(theirs.Base58()) != snowflake.ID(theirs), true)
 			same(t, snowflake.Decimal(idtest.Must(bwmarrin.ParseBase58([]byte(theirs.Base58())))), ours)
 		},
-	}.run(t, "bwmarrin/snowflake")
+	}.run(t)
 }
 
 func TestSonyflake(t *testing.T) {
@@ -78,7 +78,7 @@ func TestSonyflake(t *testing.T) {
 		return idtest.Must(idtest.Must(sonyflake.New(settings)).NextID())
 	}
 	theirs, layout := next(time.Time{}), snowflake.Sonyflake()
-	rows{
+	cases{
 		"uint64": func(t *testing.T) {
 			ours := idtest.Must(fromJSON[snowflake.Decimal](toJSON(theirs)))
 			same(t, uint64(ours), theirs)
@@ -99,5 +99,5 @@ func TestSonyflake(t *testing.T) {
 				"id": theirs, "msb": 0, "time": uint64(p.Time.Sub(layout.Epoch) / layout.Tick), "sequence": uint64(p.Sequence), "machine-id": uint64(p.Worker),
 			})
 		},
-	}.run(t, "sony/sonyflake")
+	}.run(t)
 }
