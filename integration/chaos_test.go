@@ -5,12 +5,16 @@ package integration
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,54 +22,54 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/integration/testserver"
+	"github.com/idmint/idmint/fleet"
 )
 
-var long = flag.Bool("long", false, "run TestChaos for two minutes and 25 million ids on each store, and the outages at full length")
+var (
+	long         = flag.Bool("long", false, "run TestChaos for 100 million ids on each store, and the outages at full length and on every server")
+	hideIdentity = flag.Bool("hide-identity", false, "keep the stores' identity from package fleet, so that the tests of lost writes fail")
+)
 
-// TestChaos has fourteen processes fight over sixteen workers of each format. Four of
-// them run the first release.
+// TestChaos has fourteen processes fight over sixteen workers of each format. It kills and
+// pauses them, steps their clocks, crashes the store and drops its replies. In its second
+// half it also restores backups and promotes lagging replicas, and tells nobody. No id may
+// repeat, each generator's ids must rise, and every process must recover by itself.
 func TestChaos(t *testing.T) {
-	firstRelease := firstReleaseBinary(t)
-	postgres := func(addr string) string { return testserver.PostgresURL(addr, "postgres") }
-	mysql := func(addr string) string { return testserver.MariaDBDSN(addr, "test") }
-	for _, store := range []struct {
-		name, kind string
-		start      func() (*testserver.Server, error)
-		address    func(addr string) string
-		onlyIfLong bool
-	}{
-		{"file", "file", nil, nil, false},
-		{"postgres", "postgres", startPostgres, postgres, false},
-		{"postgres18", "postgres", func() (*testserver.Server, error) { return testserver.Postgres18() }, postgres, true},
-		{"mariadb", "mysql", startMariaDB, mysql, false},
-		{"mysql", "mysql", startMySQL, mysql, true},
-		{"etcd", "etcd", testserver.Etcd, func(addr string) string { return addr }, false},
-	} {
-		if store.onlyIfLong && !*long {
+	t.Run("file", func(t *testing.T) {
+		c := &chaos{T: t, kind: "file", address: filepath.Join(t.TempDir(), "leases")}
+		check(t, os.Symlink(t.TempDir(), c.address))
+		c.losses = []preparedLoss{{"folder restored", c.backUpFolder}}
+		c.run()
+	})
+	for _, p := range products {
+		if p.onlyIfLong && !*long {
 			continue
 		}
-		t.Run(store.name, func(t *testing.T) {
-			c := &chaos{T: t, kind: store.kind, address: t.TempDir(), firstRelease: firstRelease, faults: map[string]int64{}}
-			if store.start != nil {
-				c.server = own(t, store.start)
-				c.proxy = newProxy(t, c.server.Addr())
-				c.address = store.address(c.proxy.Addr().String())
+		t.Run(p.name, func(t *testing.T) {
+			s := newSite(t, p)
+			c := &chaos{T: t, kind: p.kind, address: s.address(), site: s}
+			for _, loss := range p.losses {
+				c.losses = append(c.losses, preparedLoss{loss.name, func() func() { return loss.prepare(s) }})
 			}
-			t.Run("in turns", func(t *testing.T) { testTurnsWithTheFirstRelease(t, firstRelease, c.kind, c.address) })
 			c.run()
 		})
 	}
 }
 
+type preparedLoss struct {
+	name    string
+	prepare func() (strike func())
+}
+
 type chaos struct {
 	*testing.T
 	kind, address string
-	firstRelease  string             // its binary
-	server        *testserver.Server // nil for the file store
-	proxy         *proxy
+	site          *site          // nil for the file store
+	losses        []preparedLoss // the first one's backup can be kept while the others strike
 
 	minters [14]*minter
+	maxSkew time.Duration
+	round   int
 	faults  map[string]int64
 	total   atomic.Int64
 
@@ -82,61 +86,107 @@ type minter struct {
 }
 
 func (c *chaos) run() {
-	duration, atLeast := 10*time.Second, int64(1)
+	c.faults = map[string]int64{}
+	duration, atLeast, losses := 3*time.Second, int64(0), c.losses[:min(len(c.losses), 3)]
 	if *long {
-		duration, atLeast = 2*time.Minute, 25e6
+		duration, atLeast, losses = time.Minute, 100e6, c.losses
 	}
+	store := must(openStore(c.Context(), c.kind, c.address))(c.T)
+	check(c.T, must(fleet.Snowflake(c.Context(), store, "snowflakes", &fleet.Options{Create: true, Window: chaosWindow, Layout: chaosLayout}))(c.T).Close())
+	check(c.T, must(fleet.LUSTID(c.Context(), store, "lustids", &fleet.Options{Create: true, Window: chaosWindow, WorkerBits: chaosWorkerBits}))(c.T).Close())
 	for i := range c.minters {
 		c.minters[i] = c.spawn(i)
 		defer func() { c.kill(c.minters[i]) }()
 	}
 	c.awaitEveryMinter()
-	start := time.Now()
-	for round := 1; !c.Failed() && (time.Since(start) < duration || c.total.Load() < atLeast); round++ {
-		c.strike(round)
-		time.Sleep(rand.N(200 * time.Millisecond))
+
+	// While the store loses nothing, clocks may be as wrong as they like.
+	c.maxSkew = 3 * chaosWindow / 2
+	c.strikeFor(duration)
+	if c.site != nil {
+		c.crashStore()
 	}
+	c.maxSkew = chaosWindow / 25
 	for _, m := range c.minters {
 		c.skew(m, 0)
 	}
+	time.Sleep(2 * chaosWindow) // until the ids that were made ahead of time have passed
 	c.awaitEveryMinter()
+
+	for start := time.Now(); !c.Failed(); {
+		restoreOld := losses[0].prepare()
+		for _, loss := range losses[min(1, len(losses)-1):] {
+			c.lose(loss.name, loss.prepare())
+		}
+		c.lose(losses[0].name+" (old)", restoreOld)
+		if time.Since(start) > 2*duration && c.total.Load() >= atLeast || !*long {
+			break
+		}
+	}
 	c.Cleanup(c.checkIDs)
 }
 
-// strike causes the next fault. They take turns, so that a short run has them all.
-func (c *chaos) strike(round int) {
-	i := rand.N(len(c.minters))
-	switch m := c.minters[i]; {
-	case round%60 == 20 && c.server != nil:
-		c.faults["store crashes"]++
-		c.server.Kill()
-		time.Sleep(rand.N(2 * chaosWindow))
-		check(c.T, c.server.Start())
-	case round%10 == 5 && c.proxy != nil:
-		c.proxy.dropRepliesFor(chaosWindow / 2)
-	case round%3 == 0:
-		c.faults["kills"]++
-		c.kill(m)
-		c.minters[i] = c.spawn(i)
-		c.skew(c.minters[i], -rand.N(2*chaosWindow))
-	case round%3 == 1:
-		c.faults["pauses"]++
-		check(c.T, m.cmd.Process.Signal(syscall.SIGSTOP))
-		time.AfterFunc(chaosWindow+rand.N(chaosWindow), func() {
-			_ = m.cmd.Process.Signal(syscall.SIGCONT) // it may have been killed since
-		})
-	default:
-		c.faults["clock steps"]++
-		c.skew(m, rand.N(3*chaosWindow)-3*chaosWindow/2)
+// lose lets the fleet move on from the backup, loses what it wrote, and waits for it to recover.
+func (c *chaos) lose(name string, strike func()) {
+	c.strikeFor(chaosWindow + rand.N(chaosWindow/2))
+	c.faults[name]++
+	strike()
+	if *long {
+		c.strikeFor(rand.N(2 * chaosWindow))
+	}
+	c.awaitEveryMinter()
+}
+
+func (c *chaos) backUpFolder() (restore func()) {
+	backup := c.TempDir()
+	eventually(c.T, func() error { return exec.Command("cp", "-a", c.address+"/.", backup).Run() }) // a file may vanish under it
+	return func() {
+		check(c.T, errors.Join(os.Symlink(backup, c.address+".new"), os.Rename(c.address+".new", c.address)))
+	}
+}
+
+func (c *chaos) crashStore() {
+	c.faults["store crashes"]++
+	c.site.server.Kill()
+	time.Sleep(rand.N(chaosWindow))
+	check(c.T, c.site.server.Start())
+}
+
+// strikeFor causes faults that lose no write. They take turns, so that a short run has them all.
+func (c *chaos) strikeFor(d time.Duration) {
+	for end := time.Now().Add(d); time.Now().Before(end) && !c.Failed(); time.Sleep(rand.N(200 * time.Millisecond)) {
+		c.round++
+		i := rand.N(len(c.minters))
+		switch m := c.minters[i]; {
+		case c.round%60 == 0 && c.site != nil && c.maxSkew > chaosWindow:
+			c.crashStore()
+		case c.round%10 == 5 && c.site != nil:
+			c.site.proxy.dropRepliesFor(chaosWindow / 2)
+		case c.round%3 == 0:
+			c.faults["kills"]++
+			c.kill(m)
+			c.minters[i] = c.spawn(i)
+			c.skew(c.minters[i], -rand.N(c.maxSkew))
+		case c.round%3 == 1:
+			c.faults["pauses"]++
+			check(c.T, m.cmd.Process.Signal(syscall.SIGSTOP))
+			time.AfterFunc(chaosWindow+rand.N(chaosWindow), func() {
+				_ = m.cmd.Process.Signal(syscall.SIGCONT) // it may have been killed since
+			})
+		default:
+			c.faults["clock steps"]++
+			c.skew(m, rand.N(2*c.maxSkew)-c.maxSkew)
+		}
 	}
 }
 
 func (c *chaos) skew(m *minter, d time.Duration) { must(fmt.Fprintln(m.input, int64(d)))(c.T) }
 
 func (c *chaos) spawn(slot int) *minter {
-	m := &minter{cmd: child(c.T, "minter", c.kind, c.address), done: make(chan struct{})}
-	if slot%4 == 0 {
-		m.cmd.Path = c.firstRelease
+	rejoins := slot < 3 // so that someone is always about to join
+	m := &minter{
+		cmd:  child(c.T, "minter", c.kind, c.address, strconv.FormatBool(rejoins), strconv.FormatBool(*hideIdentity)),
+		done: make(chan struct{}),
 	}
 	m.input, m.cmd.Stderr = must(m.cmd.StdinPipe())(c.T), &m.stderr
 	out := bufio.NewReaderSize(must(m.cmd.StdoutPipe())(c.T), 1<<16)
@@ -144,16 +194,17 @@ func (c *chaos) spawn(slot int) *minter {
 	go func() {
 		defer close(m.done)
 		var last [2]uint64
-		for b := (batch{}); binary.Read(out, binary.LittleEndian, &b) == nil; {
-			if b.IDs[0] <= last[b.Stream] || !slices.IsSorted(b.IDs[:]) {
-				c.Errorf("a generator made %d after %d", b.IDs, last[b.Stream])
+		for b := new(batch); binary.Read(out, binary.LittleEndian, b[:]) == nil; {
+			stream, first, ids := b[0], b[1] == 0, b[2:]
+			if !first && ids[0] <= last[stream] || !slices.IsSorted(ids) {
+				c.Errorf("a generator made %d after %d", ids, last[stream])
 			}
-			last[b.Stream] = b.IDs[len(b.IDs)-1]
+			last[stream] = ids[len(ids)-1]
 			c.mu.Lock()
-			c.ids[b.Stream] = append(c.ids[b.Stream], b.IDs[:]...)
+			c.ids[stream] = append(c.ids[stream], ids...)
 			c.mu.Unlock()
-			m.batches[b.Stream].Add(1)
-			c.total.Add(int64(len(b.IDs)))
+			m.batches[stream].Add(1)
+			c.total.Add(int64(len(ids)))
 		}
 	}()
 	return m
@@ -188,8 +239,8 @@ func (c *chaos) checkIDs() {
 			c.Errorf("%d of %d ids are repeats", repeats, len(ids))
 		}
 	}
-	if c.proxy != nil {
-		if c.faults["dropped replies"] = c.proxy.dropped.Load(); c.faults["dropped replies"] == 0 {
+	if c.site != nil {
+		if c.faults["dropped replies"] = c.site.proxy.dropped.Load(); c.faults["dropped replies"] == 0 {
 			c.Error("the proxy dropped no reply")
 		}
 	}

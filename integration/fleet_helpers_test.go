@@ -84,7 +84,7 @@ func outageWindow() time.Duration {
 }
 
 func joinQuietly(t *testing.T, store fleet.Store, namespace string, window time.Duration) *fleet.Generator[lustid.ID] {
-	g := must(fleet.LUSTID(t.Context(), store, namespace, &fleet.Options{Window: window, Logger: slog.New(slog.DiscardHandler)}))(t)
+	g := must(fleet.LUSTID(t.Context(), store, namespace, &fleet.Options{Create: true, Window: window, Logger: slog.New(slog.DiscardHandler)}))(t)
 	t.Cleanup(func() { _ = g.Close() }) // its store may be gone
 	return g
 }

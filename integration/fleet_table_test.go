@@ -37,6 +37,7 @@ func TestTablesMadeByHand(t *testing.T) {
 		case sqlstore.MySQL:
 			cases["TABLE idmint_leases "+columns+key+" ENGINE=MyISAM"] = "InnoDB"
 			cases["TABLE idmint_leases "+columns+key+" ENGINE=MEMORY"] = "InnoDB"
+			cases["TABLE idmint_leases "+strings.Replace(columns, "1024", "255", 1)+key] = "holds 255 bytes"
 		case sqlstore.SQLite: // every table survives a crash
 		}
 		db := s.open(t, dsn)

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/fleet"
 	"github.com/idmint/idmint/lustid"
 	"github.com/idmint/idmint/snowflake"
@@ -24,14 +23,15 @@ const (
 	chaosWorkerBits = 4
 )
 
-// A batch is what a minter writes, in one write that is small enough to be atomic.
-type batch struct {
-	Stream uint64 // 0 for Snowflakes, 1 for LUSTIDs
-	IDs    [31]uint64
-}
+var chaosLayout = snowflake.Layout{TimeBits: 41, WorkerBits: chaosWorkerBits, SequenceBits: 12}
 
-// runMinter makes ids of both formats until it is killed. Each line of its input is
-// a new skew for its clock, in nanoseconds.
+// A batch is what a minter writes, in one write that is small enough to be atomic: 0 for
+// Snowflakes or 1 for LUSTIDs, how many batches the generator made before, and the ids.
+type batch [256]uint64
+
+// runMinter makes ids of both formats until it is killed. Its arguments are the store's
+// kind and address, whether it keeps leaving and joining, and whether it hides the store's
+// identity. Each line of its input is a new skew for its clock, in nanoseconds.
 func runMinter(args []string) error {
 	var skew atomic.Int64
 	options := func(o fleet.Options) *fleet.Options {
@@ -57,16 +57,19 @@ func runMinter(args []string) error {
 		time.Sleep(100 * time.Millisecond)
 	}
 	if args[0] == "file" {
-		store = forgetful{store}
+		store = forgetful{store.(fleet.IdentityStore)}
 	}
+	if args[3] == "true" {
+		store = struct{ fleet.Store }{store}
+	}
+	rejoins := args[2] == "true"
 	go func() {
-		failed <- mint(0, func() (*fleet.Generator[snowflake.ID], error) {
-			layout := snowflake.Layout{TimeBits: 41, WorkerBits: chaosWorkerBits, SequenceBits: 12}
-			return fleet.Snowflake(ctx, store, "snowflakes", options(fleet.Options{Layout: layout}))
+		failed <- mint(0, rejoins, func() (*fleet.Generator[snowflake.ID], error) {
+			return fleet.Snowflake(ctx, store, "snowflakes", options(fleet.Options{Layout: chaosLayout}))
 		})
 	}()
 	go func() {
-		failed <- mint(1, func() (*fleet.Generator[lustid.ID], error) {
+		failed <- mint(1, rejoins, func() (*fleet.Generator[lustid.ID], error) {
 			return fleet.LUSTID(ctx, store, "lustids", options(fleet.Options{WorkerBits: chaosWorkerBits}))
 		})
 	}()
@@ -77,24 +80,30 @@ func runMinter(args []string) error {
 func mint[T interface {
 	snowflake.ID | lustid.ID
 	String() string
-}](stream uint64, join func() (*fleet.Generator[T], error)) error {
+}](stream uint64, rejoins bool, join func() (*fleet.Generator[T], error)) error {
 	var g *fleet.Generator[T]
-	b := batch{Stream: stream}
-	for ids := make([]T, len(b.IDs)); ; time.Sleep(time.Millisecond) {
+	b := batch{stream}
+	for ids := make([]T, len(b)-2); ; time.Sleep(5 * time.Millisecond) {
 		var err error
+		if g != nil && rejoins && b[1] >= 5 {
+			_, g = g.Close(), nil // if it fails, the lease runs out
+		}
 		if g == nil {
 			g, err = join()
+			b[1] = 0
 		}
 		if err == nil {
 			err = g.Fill(ids)
 		}
 		if err == nil {
 			for i, id := range ids {
-				b.IDs[i] = uint64(id)
+				b[2+i] = uint64(id)
 			}
-			err = binary.Write(os.Stdout, binary.LittleEndian, &b)
+			err = binary.Write(os.Stdout, binary.LittleEndian, b[:])
+			b[1]++
 		}
-		if errors.Is(err, fleet.ErrUnavailable) || errors.Is(err, fleet.ErrNoWorker) || errors.Is(err, idmint.ErrClockBackwards) {
+		// A dump that is being reloaded shows an empty table for a moment.
+		if errors.Is(err, fleet.ErrUnavailable) || errors.Is(err, fleet.ErrNoWorker) || errors.Is(err, fleet.ErrNoNamespace) {
 			time.Sleep(50 * time.Millisecond)
 		} else if err != nil {
 			return err
@@ -103,10 +112,10 @@ func mint[T interface {
 }
 
 // forgetful drops replies from a file store, which has no connection to put a proxy in.
-type forgetful struct{ fleet.Store }
+type forgetful struct{ fleet.IdentityStore }
 
 func (s forgetful) CompareAndSwap(ctx context.Context, namespace, key, old, value string) (bool, error) {
-	swapped, err := s.Store.CompareAndSwap(ctx, namespace, key, old, value)
+	swapped, err := s.IdentityStore.CompareAndSwap(ctx, namespace, key, old, value)
 	if rand.N(5) == 0 {
 		return false, errors.New("the reply was dropped")
 	}

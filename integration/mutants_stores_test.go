@@ -17,6 +17,6 @@ var storeMutants = []mutant{
 	},
 	{
 		"the SQL swap is not committed", "fleet/sqlstore/transact.go",
-		"err = tx.Commit()", "if ON { err = tx.Rollback() } else { err = tx.Commit() }", "fleet/sqlstore", "TestASwapNeedsOneRowAndACommit",
+		"idle, err = 0, tx.Commit()", "if ON { err = tx.Rollback() } else { idle, err = 0, tx.Commit() }", "fleet/sqlstore", "TestASwapNeedsOneRowAndACommit",
 	},
 }

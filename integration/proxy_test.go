@@ -15,6 +15,7 @@ import (
 // A proxy passes every request on to a server. On demand it drops replies, or falls silent.
 type proxy struct {
 	net.Listener
+	server    atomic.Pointer[string]
 	dropUntil atomic.Int64 // Unix nanoseconds
 	dropped   atomic.Int64
 
@@ -25,6 +26,7 @@ type proxy struct {
 func newProxy(t *testing.T, server string) *proxy {
 	p := &proxy{Listener: must(net.Listen("tcp", "127.0.0.1:0"))(t)}
 	t.Cleanup(func() { check(t, p.Close()) })
+	p.moveTo(server)
 	ctx := t.Context()
 	go func() {
 		for {
@@ -33,11 +35,14 @@ func newProxy(t *testing.T, server string) *proxy {
 				return
 			}
 			context.AfterFunc(ctx, func() { _ = client.Close() }) // or a driver could wait for ever
-			go p.serve(client, server)
+			go p.serve(client, *p.server.Load())
 		}
 	}()
 	return p
 }
+
+// moveTo sends new connections to another server. Open ones stay where they are.
+func (p *proxy) moveTo(server string) { p.server.Store(&server) }
 
 // dropRepliesFor drops one reply in three, so that reads get through and writes go
 // unacknowledged. The connection ends with the dropped reply.

@@ -109,10 +109,17 @@ func TestWhereRecordsAreKept(t *testing.T) {
 func TestSQLStoreRefusals(t *testing.T) {
 	_, err := sqlstore.New(t.Context(), open(t, schema.SQLite, ":memory:"), 0)
 	idtest.WantError(t, err, idmint.ErrOption, "dialect")
+	for _, dsn := range []string{":memory:", "", "file::memory:?cache=shared", "file:leases?mode=memory", "file:/leases?vfs=memdb"} {
+		db := open(t, schema.SQLite, dsn)
+		execAll(t, db, "CREATE TABLE orders (id)")
+		_, err = sqlstore.New(t.Context(), db, sqlstore.SQLite)
+		idtest.WantError(t, err, idmint.ErrOption, "in memory", "give it a file")
+		execAll(t, db, "DROP TABLE orders") // which is gone if its connection was closed
+	}
 
 	for _, kind := range []schema.Database{schema.Postgres, schema.MySQL} {
 		store := must(openStore(t.Context(), string(kind), newDatabase(t, kind)))(t)
-		_, err = fleet.Snowflake(t.Context(), store, "orders", &fleet.Options{Clock: func() time.Time { return time.Now().Add(time.Hour) }})
+		_, err = fleet.Snowflake(t.Context(), store, "orders", &fleet.Options{Create: true, Clock: func() time.Time { return time.Now().Add(time.Hour) }})
 		idtest.WantError(t, err, fleet.ErrClockAhead)
 	}
 }
@@ -128,7 +135,7 @@ func runJoiner(args []string) error {
 	if err != nil {
 		return err
 	}
-	g, err := fleet.LUSTID(context.Background(), store, "orders", &fleet.Options{WorkerBits: 6, Window: 50 * time.Second})
+	g, err := fleet.LUSTID(context.Background(), store, "orders", &fleet.Options{Create: true, WorkerBits: 6, Window: 50 * time.Second})
 	if err != nil {
 		return err
 	}

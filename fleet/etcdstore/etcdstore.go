@@ -15,15 +15,15 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
-// A Store is a fleet.Store in etcd.
+// A Store is a fleet.IdentityStore in etcd.
 type Store struct {
 	kv     clientv3.KV
 	prefix string
 }
 
 // New returns the store under a prefix, such as "/idmint". The caller still owns
-// client, which is usually a *clientv3.Client. Give it every member's address: a call
-// that one member does not answer is tried again, and goes to the next.
+// client, which should be a *clientv3.Client (see [Store.Identity]). Give it every member's
+// address: a call that one member does not answer is tried again, and goes to the next.
 func New(client clientv3.KV, prefix string) *Store {
 	return &Store{client, strings.TrimSuffix(prefix, "/")}
 }
@@ -43,22 +43,36 @@ func (s *Store) Locate(namespace, key string) string {
 // as long, so that a cluster that is merely slow still answers.
 const firstTimeout = 600 * time.Millisecond
 
-// retry makes a call, and again if it is slow. The client sends calls to the members in
-// turn, and goes on doing so to one that is frozen or cut off from the others.
+// maxLearners is how many learners in a row may refuse a call.
+const maxLearners = 16
+
+// retry makes a call, and again if it is slow or reaches a learner. The client sends calls
+// to the members in turn, and goes on doing so to one that is frozen or cut off from the others.
 func retry[T any](ctx context.Context, s *Store, call func(context.Context) (T, error)) (T, error) {
-	for timeout := firstTimeout; ; timeout *= 2 {
+	for timeout, learners := firstTimeout, 0; ; {
 		try, cancel := context.WithTimeout(ctx, timeout)
 		reply, err := call(try)
 		deadline, _ := try.Deadline()
 		cancel()
-		if err == nil {
+		again := true
+		switch {
+		case err == nil:
 			return reply, nil
-		}
-		slow := !time.Now().Before(deadline) // the server may notice before the context does
-		if slow {
+		case !time.Now().Before(deadline): // the server may notice before the context does
 			s.reconnectNow()
+			timeout *= 2
+		case strings.Contains(err.Error(), "rpc not supported for learner") && learners < maxLearners:
+			// The client knows only the code that etcd 3.6 gives this error. The pause lets it
+			// connect to the other members.
+			learners++
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Duration(learners*learners) * time.Millisecond):
+			}
+		default:
+			again = false
 		}
-		if !slow || ctx.Err() != nil {
+		if !again || ctx.Err() != nil {
 			return reply, fmt.Errorf("etcdstore: %w", err)
 		}
 	}
@@ -105,7 +119,10 @@ func (s *Store) List(ctx context.Context, namespace string) (map[string]string, 
 // CompareAndSwap sets a record to value if it now has the value old, or, for an empty
 // old, if it does not exist.
 func (s *Store) CompareAndSwap(ctx context.Context, namespace, key, old, value string) (swapped bool, err error) {
-	key = s.folder(namespace) + key
+	return s.swap(ctx, s.folder(namespace)+key, old, value)
+}
+
+func (s *Store) swap(ctx context.Context, key, old, value string) (swapped bool, err error) {
 	unchanged := clientv3.Compare(clientv3.Value(key), "=", old)
 	if old == "" {
 		unchanged = clientv3.Compare(clientv3.CreateRevision(key), "=", 0)

@@ -25,7 +25,7 @@ var syncFile = (*os.File).Sync
 // readFile returns a record. It cuts short one that is too long to be valid, which
 // leaves the reporting of all damage to package fleet.
 func readFile(path string) (value string, found bool, err error) {
-	f, err := os.Open(path)
+	f, err := openRecord(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", false, nil
 	} else if err != nil {

@@ -1,9 +1,9 @@
 // Package filestore keeps the leases of package fleet in a folder, for the processes
 // of one host.
 //
-// The folder must be on a local file system: locks and renames are not dependable on
-// a network one. It must outlive the processes, and must not be copied into an image
-// or a second host. The package works on Linux, macOS, the BSDs and Windows.
+// The folder must outlive the processes, and must not be in use on a second host, whether
+// as a copy or over a network: a host may see another's files late. The package works on
+// Linux, macOS, the BSDs and Windows.
 //
 // Each record is a file, replaced whole, so a kill at any instant leaves the old
 // value or the new. Each has its own lock, so a process that is paused while it writes
@@ -31,8 +31,8 @@ const (
 	recordSuffix    = ".lease"
 )
 
-// A Store is a [github.com/idmint/idmint/fleet.Store] in a folder. It keeps no file
-// open between calls, so it needs no closing.
+// A Store is a [github.com/idmint/idmint/fleet.IdentityStore] in a folder. It keeps no
+// file open between calls, so it needs no closing.
 type Store struct {
 	dir string
 }

@@ -53,7 +53,7 @@ func TestDebrisAndDamage(t *testing.T) {
 		}
 	}
 	join := func() error {
-		g, err := fleet.LUSTID(t.Context(), s, "a", &fleet.Options{WorkerBits: 1, Logger: slog.New(slog.DiscardHandler)})
+		g, err := fleet.LUSTID(t.Context(), s, "a", &fleet.Options{Create: true, WorkerBits: 1, Logger: slog.New(slog.DiscardHandler)})
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 const supported = false
 
-func tryLock(string) (*os.File, error) { return nil, errors.ErrUnsupported }
-func rename(_, _ string) error         { return errors.ErrUnsupported }
-func syncDir(string) error             { return errors.ErrUnsupported }
+func tryLock(string) (*os.File, error)    { return nil, errors.ErrUnsupported }
+func openRecord(string) (*os.File, error) { return nil, errors.ErrUnsupported }
+func rename(_, _ string) error            { return errors.ErrUnsupported }
+func syncDir(string) error                { return errors.ErrUnsupported }

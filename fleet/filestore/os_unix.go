@@ -13,7 +13,10 @@ const supported = true
 
 // tryLock returns nil if another open file, in any process, holds the lock.
 func tryLock(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, fileMode)
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, fileMode) // NFS locks only a file that is open for writing
+	if errors.Is(err, fs.ErrPermission) {
+		f, err = os.OpenFile(path, os.O_RDONLY|os.O_CREATE, fileMode) // another user made it
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -26,6 +29,8 @@ func tryLock(path string) (*os.File, error) {
 	}
 	return nil, &fs.PathError{Op: "flock", Path: path, Err: err}
 }
+
+func openRecord(path string) (*os.File, error) { return os.Open(path) }
 
 func rename(from, to string) error { return os.Rename(from, to) }
 

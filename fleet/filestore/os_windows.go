@@ -33,10 +33,31 @@ func tryLock(path string) (*os.File, error) {
 	return os.NewFile(uintptr(h), path), nil
 }
 
-// rename returns once the move is on disk. Windows cannot replace a file while a
-// reader has it open, which is never for long.
+// patiently calls f again, for up to two seconds, while a file is in another's hands.
+// Windows cannot replace a file that a reader or a virus scanner has open, nor open one
+// that is being replaced.
+func patiently(f func() error) error {
+	for start, pause := time.Now(), time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		err := f()
+		busy := errors.Is(err, syscall.ERROR_ACCESS_DENIED) || errors.Is(err, errSharingViolation)
+		if !busy || time.Since(start) > 2*time.Second {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
+func openRecord(path string) (f *os.File, err error) {
+	err = patiently(func() error {
+		f, err = os.Open(path)
+		return err
+	})
+	return f, err
+}
+
+// rename returns once the move is on disk.
 func rename(from, to string) error {
-	const replaceExisting, writeThrough, tries = 0x1, 0x8, 200
+	const replaceExisting, writeThrough = 0x1, 0x8
 	fromName, err := syscall.UTF16PtrFromString(from)
 	if err != nil {
 		return err
@@ -45,16 +66,13 @@ func rename(from, to string) error {
 	if err != nil {
 		return err
 	}
-	for try := 1; ; try++ {
+	return patiently(func() error {
 		ok, _, err := moveFileEx.Call(uintptr(unsafe.Pointer(fromName)), uintptr(unsafe.Pointer(toName)), replaceExisting|writeThrough)
-		if ok != 0 {
-			return nil
-		}
-		if try == tries || !errors.Is(err, syscall.ERROR_ACCESS_DENIED) && !errors.Is(err, errSharingViolation) {
+		if ok == 0 {
 			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 		}
-		time.Sleep(time.Millisecond)
-	}
+		return nil
+	})
 }
 
 // syncDir has nothing to do: Windows cannot sync a folder, and rename writes through.

@@ -3,6 +3,8 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"strings"
+	"time"
 )
 
 // A Dialect is a kind of database.
@@ -29,8 +31,12 @@ type dialect struct {
 	// findTable returns the table, which it creates if that is known to be absent.
 	findTable func(context.Context, *sql.Tx) (table, error)
 
-	// risks describes the server's settings that could lose a committed write.
-	risks func(context.Context, *sql.Tx) ([]string, error)
+	// identity is [Store.Identity].
+	identity func(ctx context.Context, s *Store, namespace, recorded string) (string, time.Duration, error)
+}
+
+func (d dialect) busy(err error) bool {
+	return d.locked != "" && strings.Contains(err.Error(), d.locked)
 }
 
 var questionMarks = [4]string{"?", "?", "?", "?"}

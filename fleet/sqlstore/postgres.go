@@ -15,21 +15,21 @@ import (
 var postgres = dialect{
 	isolation: sql.LevelReadCommitted, // at a higher level, losing a race is an error
 
-	// The first setting makes the commit wait for the disk and for any synchronous standby,
-	// whatever the server or the session says. The second frees the row if this host vanishes.
+	// The first setting makes the commit wait for the disk, whatever the server or the session
+	// says: when one backend crashes, the server drops what is not there, and keeps its start
+	// time. The second frees the row if this host vanishes.
 	beforeWrite: "SELECT set_config('synchronous_commit', 'on', true), set_config('idle_in_transaction_session_timeout', '10s', true)",
 
 	now:        "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
-	insert:     [2]string{"INSERT INTO ", " ON CONFLICT DO NOTHING"},
+	insert:     [2]string{"INSERT INTO ", " ON CONFLICT (namespace, name) DO NOTHING"}, // fails while a reloaded table lacks its key
 	parameters: [4]string{"$1", "$2", "$3", "$4"},
 	findTable:  findPostgresTable,
-	risks:      postgresRisks,
+	identity:   postgresIdentity,
 }
 
 // A postgresTable is a table of leases in any schema of the database.
 type postgresTable struct {
 	table
-	schema  string
 	ofARole bool // the schema has a role's name, so that role's default search_path leads to it
 }
 
@@ -111,7 +111,7 @@ func (p searchPath) look(ctx context.Context, tx *sql.Tx) (_ table, found bool, 
 func (p searchPath) choose(tables []postgresTable) (_ table, found bool, _ error) {
 	names := p.names()
 	byUser := slices.Contains(names, "$user")
-	ours := postgresTable{schema: p.first}
+	ours := postgresTable{table: table{schema: p.first}}
 	var others []postgresTable
 	for _, t := range tables {
 		switch onPath := slices.Contains(names, t.schema) || byUser && t.schema == p.user; {
@@ -136,23 +136,7 @@ func (p searchPath) choose(tables []postgresTable) (_ table, found bool, _ error
 		if !found || ownSchema && (other.ofARole || other.schema == "public") {
 			return table{}, false, fmt.Errorf("%w: %s", idmint.ErrOption, doubt)
 		}
-		ours.risks = append(ours.risks, doubt) // this table is in use, and the other may be the accident
+		ours.doubt = doubt // this table is in use, and the other may be the accident
 	}
 	return ours.table, found, nil
-}
-
-func postgresRisks(ctx context.Context, tx *sql.Tx) (risks []string, err error) {
-	var fsync, asynchronous bool
-	err = tx.QueryRowContext(ctx, `
-SELECT current_setting('fsync')::boolean,
-	current_setting('synchronous_standby_names') = '' AND EXISTS (SELECT 1 FROM pg_stat_replication r
-		WHERE NOT EXISTS (SELECT 1 FROM pg_replication_slots s WHERE s.active_pid = r.pid AND s.slot_type = 'logical'))`).
-		Scan(&fsync, &asynchronous)
-	if !fsync {
-		risks = append(risks, "fsync is off, so a loss of power loses commits")
-	}
-	if asynchronous {
-		risks = append(risks, "the server has a standby and synchronous_standby_names is empty, so promoting that standby loses commits")
-	}
-	return risks, err
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"os"
 
+	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/internal/leasetable"
 )
 
@@ -13,8 +15,11 @@ var sqlite = dialect{
 	insert:     [2]string{"INSERT INTO ", " ON CONFLICT DO NOTHING"},
 	parameters: questionMarks,
 	findTable:  findSQLiteTable,
-	risks:      sqliteRisks,
+	identity:   sqliteIdentity,
 }
+
+// sqlitePath yields the database's file, or ” if it has none.
+const sqlitePath = "(SELECT file FROM pragma_database_list WHERE name = 'main')"
 
 const sqliteTable = `
 SELECT EXISTS (SELECT 1 FROM pragma_table_info('` + leasetable.Name + `')),
@@ -23,6 +28,14 @@ SELECT EXISTS (SELECT 1 FROM pragma_table_info('` + leasetable.Name + `')),
 
 func findSQLiteTable(ctx context.Context, tx *sql.Tx) (table, error) {
 	t, exists := table{name: leasetable.Name, durable: true}, false
+	var path string
+	if err := tx.QueryRowContext(ctx, "SELECT "+sqlitePath).Scan(&path); err != nil {
+		return t, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return t, fmt.Errorf("%w: the SQLite database is in memory or temporary, so other processes would not see its leases; give it a file",
+			idmint.ErrOption)
+	}
 	if err := tx.QueryRowContext(ctx, sqliteTable).Scan(&exists, &t.keyed); exists || err != nil {
 		return t, err
 	}
@@ -31,18 +44,4 @@ func findSQLiteTable(ctx context.Context, tx *sql.Tx) (table, error) {
 	}
 	err := tx.QueryRowContext(ctx, sqliteTable).Scan(&exists, &t.keyed)
 	return t, err
-}
-
-func sqliteRisks(ctx context.Context, tx *sql.Tx) ([]string, error) {
-	const full, extra = 2, 3
-	var synchronous int
-	var journal string
-	err := tx.QueryRowContext(ctx, "SELECT synchronous, journal_mode FROM pragma_synchronous, pragma_journal_mode").Scan(&synchronous, &journal)
-	switch {
-	case journal == "off" || journal == "memory":
-		return []string{"journal_mode is " + journal + ", so a crash can lose the whole database"}, err
-	case synchronous < full, synchronous < extra && journal == "delete":
-		return []string{fmt.Sprintf("synchronous is %d with journal_mode %s, so a loss of power can undo a commit; set it to EXTRA", synchronous, journal)}, err
-	}
-	return nil, err
 }

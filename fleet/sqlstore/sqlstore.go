@@ -1,9 +1,10 @@
 // Package sqlstore keeps the leases of package fleet in PostgreSQL, MySQL, MariaDB or
 // SQLite, in the table idmint_leases.
 //
-// The database must keep what it has committed, through a failover too, and the *sql.DB
-// must reach the primary, never a replica. Give the store a *sql.DB of its own: if the
-// application's queries take every connection of a shared pool, no lease can be renewed.
+// The *sql.DB must reach the primary, and there must be one primary at a time. The server
+// needs no particular settings. Give the store a *sql.DB of its own: if the application's
+// queries take every connection of a shared pool, no lease can be renewed, and the store
+// closes each connection on which a transaction fails.
 //
 // Each operation is a transaction of its own, and nothing is kept on a connection. A
 // pooler in transaction mode therefore works, as long as the driver keeps nothing there
@@ -22,11 +23,12 @@ import (
 	"github.com/idmint/idmint/fleet/internal/limits"
 )
 
-// A Store is a [github.com/idmint/idmint/fleet.ClockStore] in a SQL database.
+// A Store is a [github.com/idmint/idmint/fleet.ClockStore] and a
+// [github.com/idmint/idmint/fleet.IdentityStore] in a SQL database.
 type Store struct {
 	db      *sql.DB
 	dialect dialect
-	table   string // quoted, and with its schema
+	table   table
 	sql     statements
 }
 
@@ -34,9 +36,9 @@ type Store struct {
 // of processes may do at once. The caller still owns db.
 //
 // If the table could let two processes lease the same worker, the error wraps
-// [idmint.ErrOption]. That is so if it has no primary key, if a crash would empty it, or
-// if PostgreSQL's search_path may lead different roles to different tables. If a setting
-// of the server could lose a committed write, New logs a warning to [slog.Default].
+// [idmint.ErrOption]. That is so if it has no primary key, if a crash would empty it, if
+// it is in a SQLite database without a file, or if PostgreSQL's search_path may lead
+// different roles to different tables.
 func New(ctx context.Context, db *sql.DB, d Dialect) (*Store, error) {
 	dialect, ok := d.dialect()
 	if !ok {
@@ -50,16 +52,12 @@ func New(ctx context.Context, db *sql.DB, d Dialect) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.table, s.sql = t.name, dialect.statements(t.name)
+	s.table, s.sql = t, dialect.statements(t.name)
 	if _, _, err := s.Get(ctx, "", ""); err != nil { // for want of a column or of a right
 		return nil, err
 	}
-	risks, err := transact(ctx, s, dialect.risks)
-	if err != nil { // a hosted server or a proxy may hide them
-		slog.DebugContext(ctx, "sqlstore: cannot read the database's settings", "error", err)
-	}
-	for _, risk := range append(t.risks, risks...) {
-		slog.WarnContext(ctx, "sqlstore: the database may not keep leases safe, and ids could then repeat", "why", risk)
+	if t.doubt != "" {
+		slog.WarnContext(ctx, "sqlstore: the database has a second table of leases", "why", t.doubt)
 	}
 	return s, nil
 }
@@ -125,5 +123,5 @@ func (s *Store) Now(ctx context.Context) (time.Time, error) {
 
 // Locate describes a record's row, for people to read.
 func (s *Store) Locate(namespace, key string) string {
-	return fmt.Sprintf("the row of %s with namespace %q and name %q", s.table, namespace, key)
+	return fmt.Sprintf("the row of %s with namespace %q and name %q", s.table.name, namespace, key)
 }

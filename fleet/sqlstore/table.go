@@ -14,9 +14,11 @@ type table struct {
 	// on a shared pool cannot lead to another table.
 	name string
 
-	keyed   bool     // namespace and name are unique together
-	durable bool     // it keeps its rows through a crash
-	risks   []string // doubts that are not worth a refusal
+	schema string // unquoted; empty in SQLite
+
+	keyed   bool   // namespace and name are unique together
+	durable bool   // it keeps its rows through a crash
+	doubt   string // why another table may be in use too, if that is not worth a refusal
 }
 
 func (s *Store) openTable(ctx context.Context) (table, error) {

@@ -3,13 +3,15 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/idmint/idmint"
 )
 
 // transact runs f in a transaction and commits it, whatever the connection's own
@@ -23,7 +25,7 @@ func transact[T any](ctx context.Context, s *Store, f func(context.Context, *sql
 		if err == nil {
 			return result, nil
 		}
-		if s.dialect.locked == "" || !strings.Contains(err.Error(), s.dialect.locked) || time.Since(start) > patience {
+		if !s.dialect.busy(err) || time.Since(start) > patience {
 			return result, fmt.Errorf("sqlstore: %w", err)
 		}
 		select {
@@ -44,16 +46,11 @@ func transactOnce[T any](ctx context.Context, s *Store, f func(context.Context, 
 	var began atomic.Bool
 	waits, done := s.db.Stats().WaitCount, make(chan error, 1)
 	go func() {
-		tx, err := s.db.BeginTx(ctx, &sql.TxOptions{Isolation: s.dialect.isolation})
-		if err == nil {
+		done <- onConnection(ctx, s, func(tx *sql.Tx) (err error) {
 			began.Store(true)
-			if result, err = f(ctx, tx); err == nil {
-				err = tx.Commit()
-			} else {
-				_ = tx.Rollback() // f's error is the cause
-			}
-		}
-		done <- err
+			result, err = f(ctx, tx)
+			return err
+		})
 	}()
 	select {
 	case err := <-done:
@@ -74,6 +71,35 @@ func transactOnce[T any](ctx context.Context, s *Store, f func(context.Context, 
 	default:
 		dropSilent(s.db, pool.Idle)
 		return zero, fmt.Errorf("the server did not answer: %w", ctx.Err())
+	}
+}
+
+// onConnection runs f in a transaction. If that fails, it closes the connection, which may
+// lead to a primary that was demoted, or be left inside the transaction. The pool's other
+// idle connections may be no better, so unless the commit was sent, it goes through them
+// and then tries a new one.
+func onConnection(ctx context.Context, s *Store, f func(*sql.Tx) error) error {
+	for idle := s.db.Stats().Idle; ; idle-- {
+		conn, err := s.db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		tx, err := conn.BeginTx(ctx, &sql.TxOptions{Isolation: s.dialect.isolation})
+		if err == nil {
+			if err = f(tx); err == nil {
+				idle, err = 0, tx.Commit()
+			} else {
+				_ = tx.Rollback() // f's error is the cause
+			}
+		}
+		if err == nil || errors.Is(err, idmint.ErrOption) { // a refusal is no fault of the connection
+			_ = conn.Close() // it only goes back to the pool
+			return err
+		}
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // which closes it
+		if idle == 0 || s.dialect.busy(err) {
+			return err
+		}
 	}
 }
 

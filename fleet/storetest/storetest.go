@@ -1,7 +1,7 @@
 // Package storetest tests an implementation of [fleet.Store].
 //
-// It cannot test the one thing that matters most: that the store keeps an
-// acknowledged write through a crash or a failover.
+// [Run] tests a store in ordinary running. If the store is a [fleet.IdentityStore], also
+// call [RunLoss] for each way in which it can lose writes.
 package storetest
 
 import (
@@ -32,9 +32,10 @@ func Run(t *testing.T, store fleet.Store) {
 		{"Races", subject.testRaces},
 		{"CancelledContext", subject.testCancelledContext},
 		{"Clock", subject.testClock},
+		{"Identity", subject.testIdentity},
 		{"Generators", subject.testGenerators},
 	} {
-		t.Run(test.name, func(t *testing.T) { test.run(subject{t, store, "storetest-" + rand.Text()[:10]}) })
+		t.Run(test.name, func(t *testing.T) { test.run(newSubject(t, store)) })
 	}
 }
 
@@ -42,6 +43,10 @@ type subject struct {
 	*testing.T
 	store     fleet.Store
 	namespace string
+}
+
+func newSubject(t *testing.T, store fleet.Store) subject {
+	return subject{t, store, "storetest-" + rand.Text()[:10]}
 }
 
 func (s subject) wantSwap(key, old, value string, want bool) {
@@ -177,7 +182,7 @@ func (s subject) testClock() {
 }
 
 func (s subject) testGenerators() {
-	o := &fleet.Options{WorkerBits: 2, Window: time.Hour, Wait: time.Minute}
+	o := &fleet.Options{Create: true, WorkerBits: 2, Window: time.Hour, Wait: time.Minute}
 	workers := map[int]bool{}
 	for i := range 4 {
 		o.Holder = fmt.Sprint("holder ", i)

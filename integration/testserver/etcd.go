@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -49,14 +51,9 @@ func EtcdCluster(n int, route func(peerAddr string) string) (members []*Server, 
 	}
 	for i := range n {
 		s, err := launch(func(s *Server) error {
-			client := "http://" + s.Addr()
-			s.argv = []string{
-				etcd, "--name", fmt.Sprint("member", i), "--data-dir", s.path("data"),
-				"--listen-client-urls", client, "--advertise-client-urls", client,
-				"--listen-peer-urls", "http://" + listen[i], "--initial-advertise-peer-urls", "http://" + advertise[i],
-				"--initial-cluster", strings.Join(cluster, ","),
-			}
-			return nil // no member is healthy until most have started
+			s.beEtcd(etcd, fmt.Sprint("member", i), listen[i], advertise[i], cluster)
+			s.ready = s.listening // no member is healthy until most have started
+			return nil
 		})
 		if err != nil {
 			return members, err
@@ -69,6 +66,50 @@ func EtcdCluster(n int, route func(peerAddr string) string) (members []*Server, 
 		}
 	}
 	return members, nil
+}
+
+// beEtcd is given the addresses on which the member listens to its peers and is reached by them.
+func (s *Server) beEtcd(etcd, name, listen, advertise string, cluster []string) {
+	client := "http://" + s.Addr()
+	s.argv = []string{
+		etcd, "--listen-client-urls", client, "--advertise-client-urls", client, "--listen-peer-urls", "http://" + listen,
+		"--data-dir", s.path("data"), "--name", name, "--initial-advertise-peer-urls", "http://" + advertise,
+		"--initial-cluster", strings.Join(cluster, ","),
+	}
+	s.ready = s.etcdHealth
+	s.configure = func(s *Server) { s.beEtcd(etcd, name, "127.0.0.1:0", advertise, cluster) }
+}
+
+// RestoreEtcdSnapshot replaces a lone member's data with a snapshot, as etcd's manual says.
+// The cluster gets the id that it had.
+func (s *Server) RestoreEtcdSnapshot(snapshot []byte) error {
+	etcdctl, err := find("etcdctl", "etcd-client", "/usr/bin")
+	if err != nil {
+		return err
+	}
+	s.Kill()
+	if err := errors.Join(os.RemoveAll(s.path("data")), os.WriteFile(s.path("snapshot"), snapshot, 0o644)); err != nil {
+		return err
+	}
+	member := s.argv[slices.Index(s.argv, "--data-dir"):]
+	if err := s.run(append([]string{etcdctl, "snapshot", "restore", s.path("snapshot")}, member...)...); err != nil {
+		return err
+	}
+	return s.Start()
+}
+
+// EtcdLearner starts a member that join has added to a cluster of one as a learner. It gives
+// join the member's peer URL.
+func EtcdLearner(leader *Server, join func(peerURL string) error) (*Server, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	peer := fmt.Sprint("127.0.0.1:", port)
+	return launch(func(s *Server) error {
+		s.beEtcd(leader.argv[0], "learner", peer, peer, []string{leader.argv[len(leader.argv)-1], "learner=http://" + peer})
+		return join("http://" + peer)
+	}, "--initial-cluster-state", "existing")
 }
 
 func (s *Server) etcdHealth() error {

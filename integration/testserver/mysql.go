@@ -21,17 +21,24 @@ func MariaDB(args ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return launch(func(s *Server) error {
-		data := "--datadir=" + s.path("data")
-		s.argv = append([]string{
-			mariadbd, "--no-defaults", data, "--socket=" + s.path("socket"), "--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port),
-			"--skip-name-resolve", "--character-set-server=utf8mb4", "--max-connections=500",
-		}, args...)
+	configure := func(s *Server) {
+		s.argv = slices.Concat([]string{mariadbd}, s.mysqlArgs(), []string{"--skip-name-resolve", "--character-set-server=utf8mb4"}, args)
 		s.ready = func() error {
 			return s.run(filepath.Join(filepath.Dir(install), "mariadb-admin"), "--no-defaults", "-h127.0.0.1", "-P"+strconv.Itoa(s.Port), "-uroot", "ping")
 		}
-		return s.run(install, "--no-defaults", data, "--auth-root-authentication-method=normal", "--skip-name-resolve")
+	}
+	return launch(func(s *Server) error {
+		s.configure = configure
+		s.configure(s)
+		return s.run(install, "--no-defaults", "--datadir="+s.path("data"), "--auth-root-authentication-method=normal", "--skip-name-resolve")
 	})
+}
+
+func (s *Server) mysqlArgs() []string {
+	return []string{
+		"--no-defaults", "--datadir=" + s.path("data"), "--socket=" + s.path("socket"),
+		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--max-connections=500",
+	}
 }
 
 // MariaDBDSN returns the DSN of a MariaDB or MySQL database at addr, with room for
@@ -46,17 +53,16 @@ func MySQL(args ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	const smallLog = "--innodb-redo-log-capacity=8M"
 	return launch(func(s *Server) error {
-		common := []string{mysqld, "--no-defaults", "--datadir=" + s.path("data"), "--innodb-redo-log-capacity=8M"}
-		s.argv = slices.Concat(common, []string{
-			"--socket=" + s.path("socket"), "--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--mysqlx=OFF",
-			"--max-connections=500", "--init-file=" + s.path("init.sql"),
-		}, args)
-		s.ready = s.greets
-		if err := os.WriteFile(s.path("init.sql"), []byte("CREATE DATABASE IF NOT EXISTS test;\n"), 0o644); err != nil {
+		s.configure = func(s *Server) {
+			s.argv, s.ready = slices.Concat([]string{mysqld}, s.mysqlArgs(), []string{smallLog, "--mysqlx=OFF"}, args), s.greets
+		}
+		s.configure(s)
+		if err := os.WriteFile(s.path("init.sql"), []byte("CREATE DATABASE test;\n"), 0o644); err != nil {
 			return err
 		}
-		return s.run(append(common, "--initialize-insecure")...)
+		return s.run(mysqld, "--no-defaults", "--datadir="+s.path("data"), smallLog, "--initialize-insecure", "--init-file="+s.path("init.sql"))
 	})
 }
 

@@ -40,7 +40,8 @@ func newPostgres(initdb string, args []string) (*Server, error) {
 }
 
 func (s *Server) bePostgres(bin string, args []string) {
-	s.bin, s.crash = bin, syscall.SIGQUIT
+	s.bin, s.crash, s.stop = bin, syscall.SIGQUIT, syscall.SIGINT
+	s.configure = func(s *Server) { s.bePostgres(bin, args) }
 	s.argv = append([]string{s.Program("postgres"), "-D", s.path("data"), "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "-k", ""}, args...)
 	s.ready = func() error { return s.run(s.client("pg_isready")...) }
 }
@@ -104,6 +105,14 @@ func Standby(primary *Server, args ...string) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// StopStreaming cuts a running standby off from its primary.
+func (s *Server) StopStreaming() error {
+	if err := s.run(s.client("psql", "-X", "-c", "ALTER SYSTEM SET primary_conninfo = ''", "-c", "SELECT pg_reload_conf()")...); err != nil {
+		return err
+	}
+	return s.await(func() error { return s.holds("SELECT count(*) = 0 FROM pg_stat_wal_receiver") })
 }
 
 // Promote makes a running standby a primary, and waits until it takes writes.

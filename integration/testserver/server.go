@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -38,11 +39,16 @@ func Require(t testing.TB, err error) {
 type Server struct {
 	Port int
 
+	// configure fills in how the server is run, from its port and folder. It is nil for a
+	// server that cannot be copied.
+	configure func(*Server)
+
 	dir   string
 	owner *syscall.Credential // set under root, which PostgreSQL refuses to run as
 	bin   string              // the folder of the server's programs, if it has several
 	argv  []string
 	crash syscall.Signal // ends the server and its children without a clean shutdown
+	stop  syscall.Signal // asks for a clean one
 	ready func() error
 	cmd   *exec.Cmd
 	ended chan struct{}
@@ -86,15 +92,15 @@ func freePort() (int, error) {
 }
 
 // launch gives a new Server a port and a folder, lets setUp fill in the rest, and starts it.
-func launch(setUp func(s *Server) error) (*Server, error) {
-	s := &Server{crash: syscall.SIGKILL}
+func launch(setUp func(s *Server) error, args ...string) (*Server, error) {
+	s := &Server{crash: syscall.SIGKILL, stop: syscall.SIGTERM}
 	s.ready = s.listening
 	var err error
 	if s.dir, err = os.MkdirTemp("", "idmint-"); err != nil {
 		return nil, err
 	}
 	s.Port, err = freePort()
-	for _, step := range []func() error{s.disown, func() error { return setUp(s) }, s.Start} {
+	for _, step := range []func() error{s.disown, func() error { return setUp(s) }, func() error { return s.Start(args...) }} {
 		if err == nil {
 			err = step()
 		}
@@ -146,14 +152,14 @@ func (s *Server) listening() error {
 	return conn.Close()
 }
 
-// Start starts a server that was killed, on the same port and data, and waits until
-// it answers.
-func (s *Server) Start() error {
+// Start starts a server that was ended, on the same port and data, and waits until it
+// answers. The extra arguments hold for this start only.
+func (s *Server) Start(args ...string) error {
 	log, err := os.Create(s.path("log"))
 	if err != nil {
 		return err
 	}
-	cmd := s.command(s.argv...)
+	cmd := s.command(slices.Concat(s.argv, args)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
 		return err
@@ -187,9 +193,14 @@ func (s *Server) Freeze() error { return s.cmd.Process.Signal(syscall.SIGSTOP) }
 func (s *Server) Thaw() error { return s.cmd.Process.Signal(syscall.SIGCONT) }
 
 // Kill ends the server as a crash would.
-func (s *Server) Kill() {
+func (s *Server) Kill() { s.end(s.crash) }
+
+// Stop shuts the server down cleanly.
+func (s *Server) Stop() { s.end(s.stop) }
+
+func (s *Server) end(signal syscall.Signal) {
 	if s.cmd != nil {
-		_ = s.cmd.Process.Signal(s.crash) // it may have ended already
+		_ = s.cmd.Process.Signal(signal) // it may have ended already
 		<-s.ended
 		s.cmd = nil
 	}

@@ -1,0 +1,7 @@
+//go:build darwin || freebsd || netbsd
+
+package inode
+
+import "syscall"
+
+func ctime(stat *syscall.Stat_t) (sec, nsec int64) { return stat.Ctimespec.Unix() }

@@ -1,0 +1,171 @@
+//go:build unix
+
+package integration
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"modernc.org/sqlite"
+
+	"github.com/idmint/idmint/fleet"
+	"github.com/idmint/idmint/fleet/etcdstore"
+	"github.com/idmint/idmint/fleet/sqlstore"
+	"github.com/idmint/idmint/fleet/storetest"
+	"github.com/idmint/idmint/integration/testserver"
+)
+
+// eachSite runs a test on each of the products, beside the other tests that mostly wait.
+func eachSite(t *testing.T, products []product, test func(*site)) {
+	t.Parallel()
+	for _, p := range products {
+		if *long || !p.onlyIfLong {
+			t.Run(p.name, func(t *testing.T) {
+				t.Parallel()
+				test(newSite(t, p))
+			})
+		}
+	}
+}
+
+// identify waits until the store answers.
+func identify(t *testing.T, store fleet.IdentityStore, recorded string) (identity string, age time.Duration) {
+	t.Helper()
+	eventually(t, func() (err error) {
+		identity, age, err = store.Identity(t.Context(), "orders", recorded)
+		return err
+	})
+	return identity, age
+}
+
+func TestIdentity(t *testing.T) {
+	eachSite(t, products, func(s *site) {
+		store := s.store()
+		for _, loss := range s.losses {
+			s.Run(loss.name, func(t *testing.T) {
+				storetest.RunLoss(t, store, func() func() {
+					strike := loss.prepare(s)
+					time.Sleep(1200 * time.Millisecond) // so that a copy's uptime would be too large an age
+					return func() {
+						strike()
+						identify(t, store, "")
+					}
+				})
+			})
+		}
+
+		s.Run("restart", func(t *testing.T) {
+			recorded, _ := identify(t, store, "")
+			start := time.Now()
+			s.server.Stop()
+			check(t, s.server.Start())
+			time.Sleep(2100 * time.Millisecond) // MySQL counts in seconds
+			identity, age := identify(t, store, recorded)
+			if identity == recorded || age > time.Since(start) || age < time.Second && s.kind != "etcd" {
+				t.Errorf("%v after a restart, the identity went from %q to %q, with the age %v", time.Since(start), recorded, identity, age)
+			}
+		})
+	})
+}
+
+func TestSQLiteIdentity(t *testing.T) {
+	for name, restore := range map[string]func(db *sql.DB, path, backup string) error{
+		"file moved back": func(_ *sql.DB, path, backup string) error { return os.Rename(backup, path) },
+		"dump reloaded": func(db *sql.DB, _, backup string) error {
+			_, err := db.Exec(`ATTACH ? AS backup; DROP TABLE main.idmint_leases;
+				CREATE TABLE main.idmint_leases (namespace TEXT, name TEXT, value TEXT, PRIMARY KEY (namespace, name));
+				INSERT INTO main.idmint_leases SELECT * FROM backup.idmint_leases; DETACH backup`, backup)
+			return err
+		},
+		"backup API": func(db *sql.DB, _, backup string) error {
+			conn := must(db.Conn(t.Context()))(t)
+			defer conn.Close()
+			return conn.Raw(func(c any) error {
+				b := must(c.(interface {
+					NewRestore(string) (*sqlite.Backup, error)
+				}).NewRestore(backup))(t)
+				_, err := b.Step(-1)
+				return errors.Join(err, b.Finish())
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path, backup := filepath.Join(t.TempDir(), "leases.db"), filepath.Join(t.TempDir(), "backup.db")
+			db := withSQLite.open(t, path)
+			store := must(sqlstore.New(t.Context(), db, sqlstore.SQLite))(t)
+			storetest.RunLoss(t, store, func() func() {
+				check(t, os.WriteFile(backup, must(os.ReadFile(path))(t), 0o600))
+				time.Sleep(100 * time.Millisecond)
+				return func() {
+					check(t, restore(db, path, backup))
+					db.SetMaxIdleConns(0) // as for a process that starts afterwards
+				}
+			})
+		})
+	}
+}
+
+// One member is killed, the others go on and are then lost, and the cluster is forced from the first.
+func TestEtcdIsForcedFromAMemberThatWasDown(t *testing.T) {
+	t.Parallel()
+	members := etcdCluster(t, nil)
+	store := etcdstore.New(etcdClient(t, members), "/idmint")
+	storetest.RunLoss(t, store, func() func() {
+		must(etcdClient(t, members[:1]).Put(t.Context(), "caught", "up"))(t)
+		members[0].Stop()
+		identify(t, store, "") // once there is a leader
+		return func() {
+			members[1].Kill()
+			members[2].Kill()
+			check(t, members[0].Start("--force-new-cluster"))
+			identify(t, store, "")
+		}
+	})
+}
+
+func TestEtcdWithALearner(t *testing.T) {
+	t.Parallel()
+	leader := own(t, testserver.Etcd)
+	learner := own(t, func() (*testserver.Server, error) {
+		return testserver.EtcdLearner(leader, func(peerURL string) error {
+			_, err := etcdClient(t, []*testserver.Server{leader}).MemberAddAsLearner(t.Context(), []string{peerURL})
+			return err
+		})
+	})
+	storetest.Run(t, etcdstore.New(etcdClient(t, []*testserver.Server{learner, leader}), "/idmint"))
+
+	_, _, err := etcdstore.New(etcdClient(t, []*testserver.Server{learner}), "/idmint").Get(t.Context(), "a", "1")
+	if err == nil || !strings.Contains(err.Error(), "learner") {
+		t.Errorf("with only a learner, Get returned %v", err)
+	}
+}
+
+func TestAnOrdinaryEtcdUserNoticesARestore(t *testing.T) {
+	t.Parallel()
+	s, ctx := newSite(t, etcd3), t.Context()
+	admin := s.etcd()
+	for _, name := range []string{"root", "app"} {
+		must(admin.RoleAdd(ctx, name))(t)
+		must(admin.UserAdd(ctx, name, "secret"))(t)
+		must(admin.UserGrantRole(ctx, name, name))(t)
+	}
+	must(admin.RoleGrantPermission(ctx, "app", "/idmint/", clientv3.GetPrefixRangeEnd("/idmint/"), clientv3.PermissionType(clientv3.PermReadWrite)))(t)
+	must(admin.AuthEnable(ctx))(t)
+	as := func(user string) *clientv3.Client {
+		client := must(clientv3.New(clientv3.Config{Endpoints: []string{s.server.Addr()}, Username: user, Password: "secret", Logger: zap.NewNop()}))(t)
+		t.Cleanup(func() { _ = client.Close() }) // it reports its own context's end
+		return client
+	}
+	store := etcdstore.New(as("app"), "/idmint")
+	storetest.RunLoss(t, store, func() func() {
+		snapshot := takeEtcdSnapshot(t, as("root"))
+		return func() { check(t, s.server.RestoreEtcdSnapshot(snapshot)) }
+	})
+}
