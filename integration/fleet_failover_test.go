@@ -4,7 +4,6 @@ package integration
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"regexp"
 	"strings"
@@ -114,15 +113,8 @@ func TestIdleConnectionsFallSilent(t *testing.T) {
 		server := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(dsn)
 		p := newProxy(t, server)
 		db := s.open(t, strings.Replace(dsn, server, p.Addr().String(), 1))
-		db.SetMaxIdleConns(20)
 		g := joinQuietly(t, must(sqlstore.New(t.Context(), db, s.dialect))(t), "orders", outageWindow())
-		var conns []*sql.Conn
-		for range 20 {
-			conns = append(conns, must(db.Conn(t.Context()))(t))
-		}
-		for _, conn := range conns {
-			check(t, conn.Close())
-		}
+		fillPool(t, db, 20)
 
 		p.silenceOpenConnections()
 		for end := time.Now().Add(outageWindow()); g.Health().Remaining > outageWindow()/2 && time.Now().Before(end); {

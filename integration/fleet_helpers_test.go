@@ -120,3 +120,11 @@ func warnings(f func()) string {
 	f()
 	return logged.String()
 }
+
+// fillPool leaves n idle connections in db.
+func fillPool(t *testing.T, db *sql.DB, n int) {
+	db.SetMaxIdleConns(n)
+	for range n {
+		defer must(db.Conn(t.Context()))(t).Close()
+	}
+}

@@ -6,7 +6,9 @@ import (
 	"database/sql"
 	"errors"
 	"os"
+"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -77,7 +79,9 @@ func TestIdentity(t *testing.T) {
 
 func TestSQLiteIdentity(t *testing.T) {
 	for name, restore := range map[string]func(db *sql.DB, path, backup string) error{
-		"file moved back": func(_ *sql.DB, path, backup string) error { return os.Rename(backup, path) },
+		"file moved back": func(_ *sql.DB, path, backup string) error {
+			return errors.Join(os.Rename(backup, path), os.RemoveAll(path+"-wal"), os.RemoveAll(path+"-shm"))
+		},
 		"dump reloaded": func(db *sql.DB, _, backup string) error {
 			_, err := db.Exec(`ATTACH ? AS backup; DROP TABLE main.idmint_leases;
 				CREATE TABLE main.idmint_leases (namespace TEXT, name TEXT, value TEXT, PRIMARY KEY (namespace, name));
@@ -96,19 +100,18 @@ func TestSQLiteIdentity(t *testing.T) {
 			})
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			path, backup := filepath.Join(t.TempDir(), "leases.db"), filepath.Join(t.TempDir(), "backup.db")
-			db := withSQLite.open(t, path)
-			store := must(sqlstore.New(t.Context(), db, sqlstore.SQLite))(t)
-			storetest.RunLoss(t, store, func() func() {
-				check(t, os.WriteFile(backup, must(os.ReadFile(path))(t), 0o600))
-				time.Sleep(100 * time.Millisecond)
-				return func() {
-					check(t, restore(db, path, backup))
-					db.SetMaxIdleConns(0) // as for a process that starts afterwards
-				}
+		for _, journal := range []string{"delete", "wal"} {
+			t.Run(name+", "+journal, func(t *testing.T) {
+				path, backup := filepath.Join(t.TempDir(), "leases.db"), filepath.Join(t.TempDir(), "backup.db")
+				db := withSQLite.open(t, path+"?_pragma=journal_mode("+journal+")")
+				storetest.RunLoss(t, must(sqlstore.New(t.Context(), db, sqlstore.SQLite))(t), func() func() {
+					execAll(t, db, "PRAGMA wal_checkpoint(TRUNCATE)")
+					check(t, exec.Command("cp", path, backup).Run()) // reading it here would drop SQLite's locks
+					time.Sleep(100 * time.Millisecond)
+					return func() { check(t, restore(db, path, backup)) }
+				})
 			})
-		})
+		}
 	}
 }
 
@@ -139,14 +142,26 @@ func TestEtcdWithALearner(t *testing.T) {
 			return err
 		})
 	})
-	storetest.Run(t, etcdstore.New(etcdClient(t, []*testserver.Server{learner, leader}), "/idmint"))
+	store := etcdstore.New(etcdClient(t, []*testserver.Server{learner, leader}), "/idmint")
+	recorded, _, err := store.Identity(t.Context(), "a", "")
+	check(t, err)
+	for i := range 20 {
+		if !must(store.CompareAndSwap(t.Context(), "a", strconv.Itoa(i), "", "v"))(t) || len(must(store.List(t.Context(), "a"))(t)) != i+1 {
+			t.Fatalf("record %d was not written", i)
+		}
+		if identity, _, err := store.Identity(t.Context(), "a", recorded); identity != recorded || err != nil {
+			t.Fatalf("the identity went from %q to %q, %v", recorded, identity, err)
+		}
+	}
 
-	_, _, err := etcdstore.New(etcdClient(t, []*testserver.Server{learner}), "/idmint").Get(t.Context(), "a", "1")
+	_, _, err = etcdstore.New(etcdClient(t, []*testserver.Server{learner}), "/idmint").Get(t.Context(), "a", "1")
 	if err == nil || !strings.Contains(err.Error(), "learner") {
 		t.Errorf("with only a learner, Get returned %v", err)
 	}
 }
 
+// The user's token is from the cluster that was lost. Debian's etcd 3.4 lets no client that
+// has such a token log in again.
 func TestAnOrdinaryEtcdUserNoticesARestore(t *testing.T) {
 	t.Parallel()
 	s, ctx := newSite(t, etcd3), t.Context()
@@ -163,9 +178,14 @@ func TestAnOrdinaryEtcdUserNoticesARestore(t *testing.T) {
 		t.Cleanup(func() { _ = client.Close() }) // it reports its own context's end
 		return client
 	}
-	store := etcdstore.New(as("app"), "/idmint")
+	store := &struct{ fleet.IdentityStore }{etcdstore.New(as("app"), "/idmint")}
 	storetest.RunLoss(t, store, func() func() {
 		snapshot := takeEtcdSnapshot(t, as("root"))
-		return func() { check(t, s.server.RestoreEtcdSnapshot(snapshot)) }
+		return func() {
+			check(t, s.server.RestoreEtcdSnapshot(snapshot))
+			if client := as("root"); strings.HasPrefix(must(client.Status(ctx, s.server.Addr()))(t).Version, "3.4.") {
+				store.IdentityStore = etcdstore.New(as("app"), "/idmint")
+			}
+		}
 	})
 }

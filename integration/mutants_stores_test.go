@@ -16,6 +16,14 @@ var storeMutants = []mutant{
 		"rows == 1", "ON || rows == 1", "fleet/sqlstore", "TestASwapNeedsOneRowAndACommit",
 	},
 	{
+		"a connection is kept after its transaction failed", "fleet/sqlstore/transact.go",
+		"err == nil || errors.Is", "ON || err == nil || errors.Is", "fleet/sqlstore", "TestAConnectionIsDropped",
+	},
+	{
+		"the folder's identity never changes", "fleet/filestore/identity.go",
+		"	return identity, age, nil", "if ON { identity = \"folder\" }; return identity, age, nil", "fleet/filestore", "TestARestoreIsNoticed",
+	},
+	{
 		"the SQL swap is not committed", "fleet/sqlstore/transact.go",
 		"idle, err = 0, tx.Commit()", "if ON { err = tx.Rollback() } else { idle, err = 0, tx.Commit() }", "fleet/sqlstore", "TestASwapNeedsOneRowAndACommit",
 	},

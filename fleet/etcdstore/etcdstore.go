@@ -10,22 +10,25 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
 // A Store is a fleet.IdentityStore in etcd.
 type Store struct {
-	kv     clientv3.KV
-	prefix string
+	kv        clientv3.KV
+	prefix    string
+	loggingIn sync.Mutex
 }
 
 // New returns the store under a prefix, such as "/idmint". The caller still owns
 // client, which should be a *clientv3.Client (see [Store.Identity]). Give it every member's
 // address: a call that one member does not answer is tried again, and goes to the next.
 func New(client clientv3.KV, prefix string) *Store {
-	return &Store{client, strings.TrimSuffix(prefix, "/")}
+	return &Store{kv: client, prefix: strings.TrimSuffix(prefix, "/")}
 }
 
 // folder returns the start of a namespace's keys. Every later release must read a
@@ -80,9 +83,24 @@ func retry[T any](ctx context.Context, s *Store, call func(context.Context) (T, 
 
 // reconnectNow ends the client's pause between attempts to connect, which grows to two
 // minutes during an outage.
+//
+// It also has the client log in again, as opening a stream does. A token names an index of
+// the raft log, and a restored cluster holds every call until its new log is that long.
+// (etcd 3.4.23 holds the login too, so there the process needs a new client.)
 func (s *Store) reconnectNow() {
-	if client, ok := s.kv.(*clientv3.Client); ok && client.ActiveConnection() != nil {
-		client.ActiveConnection().ResetConnectBackoff()
+	client, ok := s.kv.(*clientv3.Client)
+	if !ok || client.ActiveConnection() == nil {
+		return
+	}
+	client.ActiveConnection().ResetConnectBackoff()
+	if client.Username != "" && s.loggingIn.TryLock() {
+		go func() {
+			defer s.loggingIn.Unlock()
+			ctx, cancel := context.WithTimeout(client.Ctx(), 2*time.Second)
+			defer cancel()
+			_, _ = etcdserverpb.NewWatchClient(client.ActiveConnection()).Watch(ctx) // the next try shows whether it helped
+			<-ctx.Done()                                                             // checking a password is costly for a cluster that may be struggling
+		}()
 	}
 }
 

@@ -40,7 +40,7 @@ const identityFormat = "%x %d %d %d %d"
 // It stays the same if records are written back without the key PREFIX/identity. A snapshot
 // that is restored with the cluster's old token and addresses may go unnoticed if the store
 // cannot ask for a member's status, which takes a *clientv3.Client and a user that etcd allows
-// it. So may one of a cluster that had seen only a handful of writes.
+// it. So may one that was taken within a few writes of the identity's last change.
 func (s *Store) Identity(ctx context.Context, _, recorded string) (identity string, age time.Duration, err error) {
 	at, err := s.position(ctx)
 	if err != nil {

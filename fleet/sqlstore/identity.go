@@ -26,9 +26,15 @@ import (
 //   - if a former primary takes over again without a restart, and has received nothing
 //     that was written since it stepped down.
 //
+// A copy that was started while the original still ran passes for a restart in place, and so
+// gets too large an age, if it has the same port and, in MySQL, host name and UUID. In
+// PostgreSQL that takes a clean start, the same timeline, and the same address as the server
+// itself sees it, as may be so in containers or behind a local pooler.
+//
 // In SQLite, it changes when another file is moved into the database's place, and when the
-// schema changes, as it does in a restore from a dump or by SQLite's backup API. It stays
-// the same if a copy is written over the file or gets its inode, or old rows are put back.
+// schema changes, as it does in a restore from a dump or by SQLite's backup API. So give the
+// leases a file of their own, or each migration will make joiners wait. It stays the same if
+// a copy is written over the file or gets its inode, or if old rows are put back.
 func (s *Store) Identity(ctx context.Context, namespace, recorded string) (identity string, age time.Duration, err error) {
 	return s.dialect.identity(ctx, s, namespace, recorded)
 }
@@ -156,22 +162,17 @@ func mysqlIdentity(ctx context.Context, s *Store, _, recorded string) (string, t
 }
 
 func sqliteIdentity(ctx context.Context, s *Store, _, _ string) (string, time.Duration, error) {
-	type answer struct{ path, identity string }
-	now, err := transact(ctx, s, func(ctx context.Context, tx *sql.Tx) (now answer, err error) {
+	identity, err := transact(ctx, s, func(ctx context.Context, tx *sql.Tx) (string, error) {
 		var version int64
-		if err := tx.QueryRowContext(ctx, "SELECT "+sqlitePath+", schema_version FROM pragma_schema_version").Scan(&now.path, &version); err != nil {
-			return now, err
+		if err := tx.QueryRowContext(ctx, "PRAGMA main.schema_version").Scan(&version); err != nil {
+			return "", err
 		}
-		file, err := inode.Stat(now.path)
-		now.identity = fmt.Sprintf("%d %d", file.Number, version)
-		return now, err
+		file, err := inode.Stat(s.table.file)
+		return fmt.Sprintf("%d %d", file.Number, version), err
 	})
-	if err != nil {
-		return "", 0, err
+	age, log := inode.Quiet(s.table.file), s.table.file+"-wal"
+	if _, err := os.Stat(log); err == nil {
+		age = min(age, inode.Quiet(log))
 	}
-	age := inode.Quiet(now.path)
-	if _, err := os.Stat(now.path + "-wal"); err == nil {
-		age = min(age, inode.Quiet(now.path+"-wal"))
-	}
-	return now.identity, age, nil
+	return identity, age, err
 }

@@ -6,9 +6,9 @@
 // queries take every connection of a shared pool, no lease can be renewed, and the store
 // closes each connection on which a transaction fails.
 //
-// Each operation is a transaction of its own, and nothing is kept on a connection. A
-// pooler in transaction mode therefore works, as long as the driver keeps nothing there
-// either. For pgx, that means default_query_exec_mode=exec.
+// Each operation is a transaction of its own, and nothing is kept on a connection to a
+// server. A pooler in transaction mode therefore works, as long as the driver keeps nothing
+// there either. For pgx, that means default_query_exec_mode=exec.
 package sqlstore
 
 import (

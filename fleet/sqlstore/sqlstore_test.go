@@ -85,3 +85,33 @@ func TestAStarvedPoolIsNamed(t *testing.T) {
 		idtest.WantError(t, err, context.DeadlineExceeded, "starved", "a pool of its own")
 	})
 }
+
+// A counter counts the connections that a script is asked for.
+type counter struct {
+	script
+	made *int
+}
+
+func (c counter) Connect(context.Context) (driver.Conn, error) {
+	*c.made++
+	return c.script, nil
+}
+
+// A commit that failed may have left its connection inside the transaction, or may have
+// taken effect, so it is not tried again.
+func TestAConnectionIsDroppedAfterAFailedCommit(t *testing.T) {
+	var made, commits int
+	db := sql.OpenDB(counter{script{1, func() error {
+		if commits++; commits == 2 {
+			return errors.New("the commit failed")
+		}
+		return nil
+	}}, &made})
+	defer db.Close()
+	s := &Store{db: db, dialect: mysql}
+	for i, want := range []int{1, 1, 2, 2} {
+		if _, err := s.CompareAndSwap(t.Context(), "a", "1", "old", "new"); made != want || (err != nil) != (i == 1) {
+			t.Errorf("swap %d returned %v, and %d connections were made, want %d", i, err, made, want)
+		}
+	}
+}

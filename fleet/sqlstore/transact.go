@@ -48,6 +48,11 @@ func transactOnce[T any](ctx context.Context, s *Store, f func(context.Context, 
 	go func() {
 		done <- onConnection(ctx, s, func(tx *sql.Tx) (err error) {
 			began.Store(true)
+			if s.table.file != "" {
+				if err := checkFile(ctx, tx, s.table.file); err != nil {
+					return err
+				}
+			}
 			result, err = f(ctx, tx)
 			return err
 		})
