@@ -24,9 +24,6 @@ import (
 	"github.com/idmint/idmint/integration/testserver"
 )
 
-// firstRelease is the commit whose library must work beside today's.
-const firstRelease = "1282c3f5faaf3ae0cbd2eadda5d99c4949ab6eb6"
-
 // A tableWriter is a shell command that is started again whenever it ends. Each line of
 // its output ends in a number of rows that it has committed.
 type tableWriter struct {
