@@ -69,7 +69,7 @@ func TestABackfillHandsBackLaterTimes(t *testing.T) {
 
 func TestBackfillErrors(t *testing.T) {
 	inBubble(t, 2, func(b *bench) {
-		_, err := fleet.BackfillLUSTID(b.Context(), b.store, "orders", &fleet.Options{MustExist: true})
+		_, err := fleet.BackfillLUSTID(b.Context(), b.store, "orders", nil)
 		idtest.WantError(b.T, err, fleet.ErrNoNamespace)
 		b.join()
 		_, err = fleet.BackfillLUSTID(b.Context(), b.store, "orders", nil)

@@ -1,29 +1,39 @@
 package fleet
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // forgot reports whether r, the record of g's worker, shows that the store has lost g.
 func (h *holder) forgot(g grant, r workerRecord) bool {
 	return r.damage == nil && (r.Mark < g.through || !h.wrote(r) && r.After < g.through)
 }
 
-// confirm compares the grant with its worker's record, and reports whether the grant
-// stands. If the store has forgotten it, the next checkNamespace sees that a hold covers it.
-func (h *holder) confirm(g grant, r workerRecord) bool {
-	switch {
+// readOwn returns the record of g's worker, and whether g stands. If the store has
+// forgotten g, it sees that a hold covers it.
+func (h *holder) readOwn(ctx context.Context, g grant) (r workerRecord, stands bool, err error) {
+	switch r, err = h.ledger.readWorker(ctx, h.format, g.worker); {
+	case err != nil:
 	case r.damage != nil:
 		h.logDamage(r) // no generator takes this worker now, so the grant is safe
 	case h.forgot(g, r):
 		h.forgotten = g.through
-		// A record from before the worker was taken is merely old. A later one is a rival's.
-		if !h.wrote(r) && !r.writtenAt(h.format).Before(h.takenAt) {
+		if err = h.checkNamespace(ctx); err == nil && h.mayBeInUse(r) {
 			h.drop(g, r)
-			return false
+			return r, false, nil
 		}
 	case !h.wrote(r) && !r.Reserved:
 		h.warnOfRival(g, r)
 	}
-	return true
+	return r, err == nil, err
+}
+
+// mayBeInUse reports whether r, which stands in place of a forgotten grant, may be a
+// rival's lease. It is not if it is older than that grant. Nor is it if its writer knew
+// the store by an earlier identity, because that writer has found its claim void.
+func (h *holder) mayBeInUse(r workerRecord) bool {
+	return !h.wrote(r) && !r.writtenAt(h.format).Before(h.takenAt) && (r.Store == "" || r.Store == checksum(h.namespace.Identity))
 }
 
 // drop gives up a grant that the store has also given to a rival.

@@ -95,7 +95,7 @@ func TestOnlyAJoinCreatesANamespace(t *testing.T) {
 		time.Sleep(time.Millisecond)
 		_, err := g.Next()
 		idtest.WantError(b.T, err, fleet.ErrNoNamespace)
-		b.o.Create, b.o.MustExist = false, true
+		b.o.Create = false
 		b.wantJoinError(fleet.ErrNoNamespace)
 
 		b.o.Create = true

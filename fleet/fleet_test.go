@@ -169,7 +169,7 @@ func TestCloseIsBounded(t *testing.T) {
 
 func TestJoinErrors(t *testing.T) {
 	inBubble(t, 10, func(b *bench) {
-		b.o.Create, b.o.MustExist = false, true
+		b.o.Create = false
 		b.wantJoinError(fleet.ErrNoNamespace, "orders", "&fleet.Options{Create: true}")
 		b.o.Create = true
 		b.shifted(-20 * 365 * 24 * time.Hour).wantJoinError(idmint.ErrTimeRange)

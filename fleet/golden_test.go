@@ -89,7 +89,7 @@ func TestWhatIsWritten(t *testing.T) {
 			"namespace": `{"format":"snowflake","epoch":"2020-01-01T00:00:00Z","tick_ns":1000000,"time_bits":41,"worker_bits":2,
 				"counter_bits":12,"worker_last":false,"floor":315615600000,"version":5,"identity":"start 0",
 				"resume":315619211001,"hold_ns":11001000000}`,
-			"1": `{"worker":1,"mark":315619221001,"holder":"new","window_ms":10000,"after":315619211000,"version":3}`,
+			"1": `{"worker":1,"mark":315619221001,"holder":"new","window_ms":10000,"after":315619211000,"store":"559eb877","version":3}`,
 			"3": `{"worker":3,"mark":315619200000,"holder":"backfill:new","window_ms":0,"after":-1,"off_clock":true,"version":2}`,
 		}
 		for key, stored := range idtest.Must(b.store.List(b.Context(), "orders")) {

@@ -30,7 +30,7 @@ func (h *holder) checkNamespace(ctx context.Context) error {
 		return err
 	}
 	for range maxRaces {
-		r, err := h.ledger.open(ctx, h.format, h.joining && (h.opts.Create || !h.opts.MustExist))
+		r, err := h.ledger.open(ctx, h.format, h.joining && h.opts.Create)
 		if err != nil {
 			return err
 		}

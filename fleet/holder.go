@@ -133,17 +133,6 @@ func (h *holder) extend(ctx context.Context, races int) (done bool, err error) {
 	return h.take(ctx, races)
 }
 
-// readOwn returns the record of g's worker, and whether g stands.
-func (h *holder) readOwn(ctx context.Context, g grant) (r workerRecord, stands bool, err error) {
-	if r, err = h.ledger.readWorker(ctx, h.format, g.worker); err != nil {
-		return r, false, err
-	}
-	if stands = h.confirm(g, r); h.forgot(g, r) {
-		err = h.checkNamespace(ctx)
-	}
-	return r, stands && err == nil, err
-}
-
 // take is the attempt that takes a free worker.
 func (h *holder) take(ctx context.Context, races int) (done bool, err error) {
 	records, ok, err := h.readWorkers(ctx)
@@ -231,7 +220,7 @@ func (h *holder) propose(ctx context.Context, old workerRecord, base, next int64
 func (h *holder) successor(old workerRecord, after, mark int64) workerRecord {
 	return workerRecord{
 		Worker: old.Worker, Mark: mark, Holder: h.opts.Holder, WindowMs: h.opts.Window.Milliseconds(),
-		After: after, Owner: h.owner, revision: old.next(),
+		After: after, Owner: h.owner, Store: checksum(h.namespace.Identity), revision: old.next(),
 	}
 }
 

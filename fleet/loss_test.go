@@ -9,6 +9,7 @@ import (
 
 	"github.com/idmint/idmint/fleet"
 	"github.com/idmint/idmint/internal/idtest"
+	"github.com/idmint/idmint/snowflake"
 )
 
 // These losses are those that a look at the store's identity beforehand does not show.
@@ -40,6 +41,26 @@ func TestALossBetweenTheReadAndTheWrite(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The joiner's claim lands on the restored store, in place of a lease that is running.
+func TestAVoidClaimIsNoRival(t *testing.T) {
+	onceInBubble(t, 0, func(b *bench) {
+		restore := b.backUpNew()
+		var g *fleet.Generator[snowflake.ID]
+		ctx, cancel := context.WithTimeout(b.Context(), time.Second)
+		defer cancel()
+		_, err := fleet.Snowflake(ctx, hookedStore{b.store, func(context.Context, string) error {
+			if g == nil {
+				g = b.join()
+				restore()
+			}
+			return nil
+		}}, "orders", &b.o)
+		idtest.WantError(b.T, err, fleet.ErrUnavailable, "may have lost writes")
+		b.keepsGoing(g, time.Minute)
+		b.wantLog("ERROR", 0)
+	})
 }
 
 func TestALossWhileARenewalIsOnItsWay(t *testing.T) {

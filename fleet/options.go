@@ -44,11 +44,6 @@ type Options struct {
 	// whose ids can clash with the real one's.
 	Create bool
 
-	// MustExist makes joining fail with [ErrNoNamespace] instead of creating the
-	// namespace. Set it after the first start. Otherwise a wiped store or a mistyped name
-	// looks like a new namespace, in which every worker is free.
-	MustExist bool
-
 	// Holder names this process in [Inspect] and in other processes' logs. If Holder is
 	// empty, the host's name and the process id are used.
 	Holder string

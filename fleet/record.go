@@ -96,6 +96,7 @@ type workerRecord struct {
 	WindowMs int64  `json:"window_ms"` // 0 once the worker is handed back
 	After    int64  `json:"after"`
 	Owner    string `json:"owner,omitempty"` // random, and the same in all of one generator's writes
+	Store    string `json:"store,omitempty"` // the checksum of the identity that the writer knew
 	Reserved bool   `json:"reserved,omitempty"`
 	OffClock bool   `json:"off_clock,omitempty"` // Mark is from a clock that had jumped, or from a back-fill
 	revision

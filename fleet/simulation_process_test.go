@@ -157,16 +157,14 @@ func (p *process) check(err error) {
 	p.fail("unexpected error: %v", err)
 }
 
-// errorsFail takes a logged error for a false alarm, unless the store loses writes that
-// it has acknowledged.
+// errorsFail takes a logged error for a false alarm: this store loses nothing without a
+// change of its identity.
 type errorsFail struct {
 	slog.Handler
 	*world
 }
 
-func (h errorsFail) Enabled(_ context.Context, l slog.Level) bool {
-	return l >= slog.LevelError && !h.lossy
-}
+func (errorsFail) Enabled(_ context.Context, l slog.Level) bool { return l >= slog.LevelError }
 
 func (h errorsFail) Handle(_ context.Context, r slog.Record) error {
 	h.fail("logged: %s", r.Message)

@@ -15,7 +15,7 @@ type table struct {
 	name string
 
 	schema string // unquoted; empty in SQLite
-	file string // the database's, in SQLite only
+	file   string // the database's, in SQLite only
 
 	keyed   bool   // namespace and name are unique together
 	durable bool   // it keeps its rows through a crash
