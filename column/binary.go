@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/hook"
 )
 
 // Binary stores an id of any type in this module as its big-endian bytes, in a
@@ -48,7 +49,7 @@ func (c Binary[T]) MarshalText() ([]byte, error) { return c.ID.AppendText(nil) }
 
 // UnmarshalText reads the id's text.
 func (c *Binary[T]) UnmarshalText(b []byte) error {
-	return unmarshal(&c.ID, unmarshaler.UnmarshalText, b)
+	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalText, b)
 }
 
 // MarshalBinary returns the id's bytes.
@@ -56,7 +57,7 @@ func (c Binary[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary()
 
 // UnmarshalBinary reads the id's bytes.
 func (c *Binary[T]) UnmarshalBinary(b []byte) error {
-	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
+	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalBinary, b)
 }
 
 // ToDB is like [Text.ToDB]. The field needs the tag xorm:"blob".

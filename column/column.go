@@ -29,16 +29,10 @@ type id interface {
 	IsZero() bool
 }
 
-// An unmarshaler is a pointer to any id type in this module.
-type unmarshaler interface {
-	hook.Unmarshaler
-	UnmarshalParam(s string) error
-}
-
 // unmarshal calls a method of dst. A constraint could say that dst has it only with a
 // second type parameter for users to spell out.
-func unmarshal[T id, S codec.Text](dst *T, read func(unmarshaler, S) error, s S) error {
-	u, ok := any(dst).(unmarshaler)
+func unmarshal[T id, S codec.Text](dst *T, read func(hook.Unmarshaler, S) error, s S) error {
+	u, ok := any(dst).(hook.Unmarshaler)
 	if !ok {
 		return fmt.Errorf("%s: %w: %T is not an id type; for a nullable column, point to the wrapper", name, idmint.ErrOption, *dst)
 	}

@@ -12,7 +12,7 @@ import (
 
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (c *Text[T]) UnmarshalParam(s string) error {
-	return unmarshal(&c.ID, unmarshaler.UnmarshalParam, s)
+	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalParam, s)
 }
 
 // Bind does the same for oapi-codegen.
@@ -39,7 +39,7 @@ func (Text[T]) JSONSchemaAlias() any { return "" }
 
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (c *Binary[T]) UnmarshalParam(s string) error {
-	return unmarshal(&c.ID, unmarshaler.UnmarshalParam, s)
+	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalParam, s)
 }
 
 // Bind does the same for oapi-codegen.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/hook"
 	"github.com/idmint/idmint/internal/prefixed"
 	"github.com/idmint/idmint/internal/scalar"
 	"github.com/idmint/idmint/lustid"
@@ -90,7 +91,7 @@ func scanText[T id](dst *T, b []byte) error {
 		prefix, u, err = typed.SplitUUID(string(b))
 		key = u
 	default:
-		return unmarshal(dst, unmarshaler.UnmarshalText, b)
+		return unmarshal(dst, hook.Unmarshaler.UnmarshalText, b)
 	}
 	if err := scanMasked(&v, key, err); err != nil {
 		return err
@@ -111,7 +112,7 @@ func scanBytes[T id](dst *T, b []byte) error {
 		key, err := uuid.FromBytes(b)
 		return scanMasked(dst, [16]byte(key), err)
 	}
-	return unmarshal(dst, unmarshaler.UnmarshalBinary, b)
+	return unmarshal(dst, hook.Unmarshaler.UnmarshalBinary, b)
 }
 
 // scanMasked sets a masked id from the results of decoding its key. Its errors leave out the

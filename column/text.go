@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/hook"
 )
 
 // Text stores an id of any type in this module in a character column. It stores the id's text,
@@ -48,7 +49,7 @@ func (c Text[T]) MarshalText() ([]byte, error) { return c.ID.AppendText(nil) }
 
 // UnmarshalText reads the id's text.
 func (c *Text[T]) UnmarshalText(b []byte) error {
-	return unmarshal(&c.ID, unmarshaler.UnmarshalText, b)
+	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalText, b)
 }
 
 // MarshalBinary returns the id's bytes.
@@ -56,7 +57,7 @@ func (c Text[T]) MarshalBinary() ([]byte, error) { return c.ID.MarshalBinary() }
 
 // UnmarshalBinary reads the id's bytes.
 func (c *Text[T]) UnmarshalBinary(b []byte) error {
-	return unmarshal(&c.ID, unmarshaler.UnmarshalBinary, b)
+	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalBinary, b)
 }
 
 // ToDB makes xorm treat the wrapper as a value. Without it, a zero one becomes a condition.

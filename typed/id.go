@@ -56,7 +56,8 @@ func parse[P Prefix, S codec.Text](s S) (ID[P], error) {
 // MustParse is like [Parse] but panics on an error. It is for constants and tests.
 func MustParse[P Prefix](s string) ID[P] { return codec.Must(Parse[P](s)) }
 
-// Split reads the text of an [ID] with any valid prefix.
+// Split reads the text of an [ID] with any valid prefix. The text does not say what kind its
+// key is, so convert the result if it is not a LUSTID.
 func Split(s string) (prefix string, id lustid.ID, err error) {
 	if prefix, err = prefixed.Prefix(prefixed.LUSTID, s); err != nil {
 		return "", 0, err

@@ -16,8 +16,8 @@ type Key interface {
 	lustid.ID | snowflake.ID | snowflake.Decimal | int64 | int32 | int
 }
 
-// Integers, embedded in a prefix type, says that its keys hold no time, as those of a
-// bigserial or AUTO_INCREMENT column don't.
+// Integers is embedded in a prefix type whose keys hold no time, such as those of a bigserial
+// or an AUTO_INCREMENT column.
 //
 //	type order struct{ typed.Integers }
 type Integers struct{}

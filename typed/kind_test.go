@@ -35,14 +35,6 @@ type constant[K any] struct {
 
 func (c constant[K]) Next() (K, error) { return c.key, c.err }
 
-// laidOut is a generator that says which layout it has.
-type laidOut struct {
-	constant[snowflake.ID]
-	layout snowflake.Layout
-}
-
-func (g laidOut) Layout() snowflake.Layout { return g.layout }
-
 // wantTime scans a key into both 64-bit types.
 func wantTime[P typed.MaskedPrefix](t *testing.T, key int64, want time.Time) {
 	t.Helper()
@@ -115,10 +107,10 @@ func TestNextChecksTheLayout(t *testing.T) {
 	slower, narrower := snowflake.Twitter(), snowflake.Twitter()
 	slower.Tick, narrower.WorkerBits = time.Second, 9
 	for _, layout := range []snowflake.Layout{{}, slower, narrower} {
-		_, err := typed.Next[tweet](laidOut{layout: layout})
+		_, err := typed.Next[tweet](idtest.Must(snowflake.NewGenerator(1, &snowflake.Options{Layout: layout})))
 		idtest.WantError(t, err, idmint.ErrOption, "the generator's layout")
 	}
-	_, err := typed.NextMasked[badLayout](laidOut{})
+	_, err := typed.NextMasked[badLayout](g)
 	idtest.WantError(t, err, idmint.ErrOption, "TimeBits")
 }
 

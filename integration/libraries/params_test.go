@@ -84,7 +84,9 @@ func (s sample[T]) fiber(t trial) {
 		})
 		path := "http://localhost/" + values.Get("id")
 		values.Del("id")
-		ok(get(app.Test(get(http.NewRequest(http.MethodGet, path+"?"+values.Encode(), nil)), -1)).Body.Close()) // in memory
+		reply, testErr := app.Test(get(http.NewRequest(http.MethodGet, path+"?"+values.Encode(), nil)), -1) // in memory
+		ok(testErr)
+		ok(reply.Body.Close())
 		return err
 	})
 }
@@ -125,8 +127,8 @@ func (s sample[T]) oapiCodegen(t trial) {
 		in, inPath := dst.(*params[T, T]), runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Required: true}
 		return errors.Join(
 			runtime.BindStyledParameterWithOptions("simple", "id", values.Get("id"), &in.ID, inPath),
-			runtime.BindQueryParameter("form", true, false, "q", values, &in.Q),
-			runtime.BindQueryParameter("form", true, true, "list", values, &in.List))
+			runtime.BindRawQueryParameter("form", true, false, "q", values.Encode(), &in.Q),
+			runtime.BindRawQueryParameter("form", true, true, "list", values.Encode(), &in.List))
 	}), got)
 
 	texts := []string{s.ids[0].String(), s.ids[1].String()}

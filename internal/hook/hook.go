@@ -19,6 +19,7 @@ import (
 type Unmarshaler interface {
 	encoding.TextUnmarshaler
 	encoding.BinaryUnmarshaler
+	UnmarshalParam(s string) error
 }
 
 type pointer[T any] interface {
@@ -63,11 +64,11 @@ func MarshalGQL(w io.Writer, id fmt.Stringer) {
 	_, _ = io.WriteString(w, strconv.Quote(id.String())) // an id's text has nothing that JSON escapes in another way
 }
 
-// UnmarshalGQL reads a GraphQL string.
-func UnmarshalGQL(dst encoding.TextUnmarshaler, name string, v any) error {
+// UnmarshalGQL reads a GraphQL string. Like any parameter, it must not be empty.
+func UnmarshalGQL(dst Unmarshaler, name string, v any) error {
 	s, ok := v.(string)
 	if !ok {
 		return fmt.Errorf("%s: %w: cannot read a GraphQL value of type %T, want a string", name, idmint.ErrSyntax, v)
 	}
-	return dst.UnmarshalText([]byte(s))
+	return dst.UnmarshalParam(s)
 }

@@ -35,6 +35,7 @@ func WantHooks[T ID[T], P Pointer[T]](t *testing.T, id T) {
 		}
 	}
 	WantError(t, P(&got).UnmarshalParam(""), idmint.ErrSyntax)
+	WantError(t, P(&got).UnmarshalGQL(""), idmint.ErrSyntax)
 	WantError(t, P(&got).ScanRedis("12345678"), idmint.ErrSyntax)
 	got = *new(T)
 	if err := P(&got).ScanRedis(string(Must(id.MarshalBinary()))); err != nil || got != id {
