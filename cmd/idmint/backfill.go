@@ -78,8 +78,7 @@ tick that they see.
 					return err
 				}
 				defer store.Close()
-				b := &fleetBackfill{ctx: cmd.Context(), fleet: store}
-				return cmp.Or(run(b.at, args[1:]), b.close())
+				return withUnusedWorker(cmd.Context(), store, func(idAt kinds.Backfill) error { return run(idAt, args[1:]) })
 			}
 			format, err := lease.Format(cmd, library)
 			if err != nil {
@@ -100,35 +99,25 @@ tick that they see.
 	return cmd
 }
 
-// A fleetBackfill takes its worker at the first time that it is given, so that a run which fails
-// before that uses none up.
-type fleetBackfill struct {
-	ctx   context.Context
-	fleet *leases.Fleet
-
-	idAt   kinds.Backfill
-	worker io.Closer
-}
-
-func (b *fleetBackfill) at(t time.Time) (kinds.Value, error) {
-	if b.idAt == nil {
-		idAt, worker, err := openBackfill(b.ctx, b.fleet)
-		if errors.Is(err, fleet.ErrNoWorker) {
-			err = fmt.Errorf("%w\nTo name a worker yourself, give --worker", err)
+// withUnusedWorker calls use with a back-fill of the fleet. That takes its worker at the first time that
+// it is given, so that a run which fails before then uses none up.
+func withUnusedWorker(ctx context.Context, f *leases.Fleet, use func(kinds.Backfill) error) error {
+	var idAt kinds.Backfill
+	var worker io.Closer = io.NopCloser(nil)
+	err := use(func(t time.Time) (kinds.Value, error) {
+		if idAt == nil {
+			opened, closer, err := openBackfill(ctx, f)
+			if errors.Is(err, fleet.ErrNoWorker) {
+				err = fmt.Errorf("%w\nTo name a worker yourself, give --worker", err)
+			}
+			if err != nil {
+				return kinds.Value{}, records.Fatal{Err: err}
+			}
+			idAt, worker = opened, closer
 		}
-		if err != nil {
-			return kinds.Value{}, records.Fatal{Err: err}
-		}
-		b.idAt, b.worker = idAt, worker
-	}
-	return b.idAt(t)
-}
-
-func (b *fleetBackfill) close() error {
-	if b.worker == nil {
-		return nil
-	}
-	return b.worker.Close()
+		return idAt(t)
+	})
+	return cmp.Or(err, worker.Close())
 }
 
 func openBackfill(ctx context.Context, f *leases.Fleet) (kinds.Backfill, io.Closer, error) {

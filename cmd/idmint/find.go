@@ -7,8 +7,10 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -24,10 +26,12 @@ type search struct {
 	finder               *recognise.Finder
 	only, asJSON, asText bool
 	colour               bool
-	span                 *timeSpan // nil for all ids
+	timed                bool // whether only the ids of a span are wanted
+	since, until         time.Time
 
-	found int
-	out   []byte
+	found  int
+	column int // of the next character, from 1
+	out    []byte
 }
 
 func findCommand(env *cli.Env) *cobra.Command {
@@ -68,7 +72,7 @@ and the readings of inspect. Lines and columns count from 1, and a column counts
 			if err != nil {
 				return err
 			}
-			if s.span, err = parseSpan(env, cmd, since, until); err != nil {
+			if err := s.setSpan(cmd, since, until); err != nil {
 				return err
 			}
 			s.finder, s.colour = recognise.NewFinder(table, named, time.Now), env.Out.Colour()
@@ -76,9 +80,7 @@ and the readings of inspect. Lines and columns count from 1, and a column counts
 				return s.read(env.In, "", true)
 			}
 			for _, arg := range args {
-				if err := s.argument(arg, len(args) == 1); env.Out.Flush() != nil {
-					break // which the end of the run reports
-				} else if err != nil {
+				if err := s.argument(arg, len(args) == 1); err != nil && env.Out.Flush() == nil { // a failed write is reported at the end
 					env.ReportBad(fmt.Errorf("%s: %w", arg, err))
 				}
 			}
@@ -88,8 +90,8 @@ and the readings of inspect. Lines and columns count from 1, and a column counts
 	cmd.Flags().BoolVar(&s.only, "only", false, "write only the ids, one a line")
 	cmd.Flags().BoolVar(&s.asJSON, "json", false, "write one JSON object for each id")
 	cmd.Flags().BoolVar(&s.asText, "text", false, "search the arguments as text, even if they name files")
-	cmd.Flags().StringVar(&since, "since", "", "keep the lines with an id from this `time` or later")
-	cmd.Flags().StringVar(&until, "until", "", "keep the lines with an id from this `time` or earlier")
+	cmd.Flags().StringVar(&since, "since", "0001-01-01", "keep the lines with an id from this `time` or later")
+	cmd.Flags().StringVar(&until, "until", "9999-12-31", "keep the lines with an id from this `time` or earlier")
 	cmd.Flags().StringSliceVar(&names, "as", nil, "look for these `kinds` alone, with commas between them")
 	cli.CompleteFlag(cmd, "as", kinds.Names(nil))
 	cmd.MarkFlagsMutuallyExclusive("only", "json")
@@ -123,7 +125,7 @@ func (s *search) argument(arg string, alone bool) error {
 func (s *search) read(r io.Reader, file string, alone bool) error {
 	text, out := records.NewText(s.env.Out.FlushBeforeReads(r)), io.Writer(s.env.Out)
 	copies := !s.only && !s.asJSON
-	if copies && alone && !s.env.Out.Terminal() {
+	if s.column = 1; copies && alone && !s.env.Out.Terminal() {
 		out = text.Writer(out)
 	}
 	return s.finder.Scan(text, func(p *recognise.Piece) error {
@@ -131,10 +133,10 @@ func (s *search) read(r io.Reader, file string, alone bool) error {
 		switch {
 		case !copies:
 			s.list(p, file)
-		case s.span != nil && !p.Whole:
+		case s.timed && !p.Whole:
 			return fmt.Errorf("line %d is over %d MB long, which is the limit for --since and --until; give --only or --json too",
 				p.Line, recognise.MaxPiece>>20)
-		case s.span == nil || slices.ContainsFunc(p.Matches, s.span.has):
+		case !s.timed || slices.ContainsFunc(p.Matches, s.inSpan):
 			s.annotate(p.Text, p.Matches)
 		}
 		_, err := out.Write(s.out)
@@ -144,18 +146,33 @@ func (s *search) read(r io.Reader, file string, alone bool) error {
 
 // list puts a line for each id in s.out.
 func (s *search) list(p *recognise.Piece, file string) {
-	var columns []int
-	if s.asJSON {
-		columns = p.Columns()
-	}
-	for i, m := range p.Matches {
+	counted := 0
+	for _, m := range p.Matches {
 		switch id := p.Text[m.Start:m.End]; {
-		case s.span != nil && !s.span.has(m):
+		case s.timed && !s.inSpan(m):
 		case s.only:
 			s.out = append(append(s.out, id...), '\n')
 		default:
-			s.out = append(appendMatch(s.out, file, p.Line, columns[i], id, m.Readings), '\n')
+			counted, s.column = m.Start, s.column+utf8.RuneCountInString(p.Text[counted:m.Start])
+			var o recognise.Object
+			if file != "" {
+				o.Add("file", file, false)
+			}
+			o.Add("line", strconv.Itoa(p.Line), true)
+			o.Add("column", strconv.Itoa(s.column), true)
+			o.Add("id", id, false)
+			kind, at, _ := recognise.Summary(m.Readings)
+			if o.Add("kind", kind, false); at != "" {
+				o.Add("time", at, false)
+			}
+			o.AddReadings(m.Readings, time.Now())
+			s.out = append(s.out, o.JSON()+"\n"...)
 		}
+	}
+	if strings.HasSuffix(p.Text, "\n") {
+		s.column = 1
+	} else {
+		s.column += utf8.RuneCountInString(p.Text[counted:])
 	}
 }
 
@@ -172,52 +189,24 @@ func (s *search) annotate(line string, matches []recognise.Match) {
 	s.out = append(s.out, line[copied:]...)
 }
 
-func appendMatch(b []byte, file string, line, column int, id string, readings []recognise.Reading) []byte {
-	o := recognise.NewObject(b)
-	if file != "" {
-		o.String("file", file)
+func (s *search) setSpan(cmd *cobra.Command, since, until string) error {
+	var first, last error
+	s.since, first = s.env.TimeFlag("since", since)
+	s.until, last = s.env.TimeFlag("until", until)
+	if s.timed = cmd.Flags().Changed("since") || cmd.Flags().Changed("until"); cmp.Or(first, last) == nil && s.until.Before(s.since) {
+		return cli.Usagef("--since, %s, is after --until, %s", s.since.Format(time.RFC3339Nano), s.until.Format(time.RFC3339Nano))
 	}
-	o.Int("line", line)
-	o.Int("column", column)
-	o.String("id", id)
-	kind, at, _ := recognise.Summary(readings)
-	if o.String("kind", kind); at != "" {
-		o.String("time", at)
-	}
-	o.Readings(readings, time.Now())
-	return o.End()
+	return cmp.Or(first, last)
 }
 
-// A timeSpan includes both its ends. A nil end is open.
-type timeSpan struct{ since, until *time.Time }
-
-func parseSpan(env *cli.Env, cmd *cobra.Command, since, until string) (*timeSpan, error) {
-	end := func(flag, value string) (*time.Time, error) {
-		if !cmd.Flags().Changed(flag) {
-			return nil, nil
-		}
-		t, err := env.TimeFlag(flag, value)
-		return &t, err
-	}
-	first, err1 := end("since", since)
-	last, err2 := end("until", until)
-	switch err := cmp.Or(err1, err2); {
-	case err != nil, first == nil && last == nil:
-		return nil, err
-	case first != nil && last != nil && last.Before(*first):
-		return nil, cli.Usagef("--since, %s, is after --until, %s", first.Format(time.RFC3339Nano), last.Format(time.RFC3339Nano))
-	}
-	return &timeSpan{first, last}, nil
-}
-
-// has reports whether the tick of one of the id's readings overlaps the span.
-func (s *timeSpan) has(m recognise.Match) bool {
+// inSpan reports whether the tick of one of the id's readings overlaps the span.
+func (s *search) inSpan(m recognise.Match) bool {
 	return slices.ContainsFunc(m.Readings, func(r recognise.Reading) bool {
 		start, ok := r.Time()
 		end := start
 		if grid := r.Kind.Grid; grid != nil {
 			end = start.Add(grid.Tick - 1)
 		}
-		return ok && (s.since == nil || !end.Before(*s.since)) && (s.until == nil || !start.After(*s.until))
+		return ok && !end.Before(s.since) && !start.After(s.until)
 	})
 }

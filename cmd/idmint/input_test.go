@@ -263,4 +263,8 @@ func TestFindKeepsEveryByteOfALongLine(t *testing.T) {
 	if out, errs, _ := runOn(t, "find", strings.NewReader(in)); out != strings.ReplaceAll(in, id, id+note) || errs != "" {
 		t.Errorf("got %d bytes for %d, and %q", len(out), len(in), errs)
 	}
+	in = "x" + strings.Repeat("é", 2<<20) + id
+	if out, _, _ := runOn(t, "find --json", strings.NewReader(in)); !strings.HasPrefix(out, `{"line":1,"column":2097158,`) {
+		t.Errorf("after 2 million characters, it found %.60s", out)
+	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -99,26 +100,31 @@ func inspectAsCells(f *records.Filter, r *recognise.Reader) {
 
 func inspectAsJSON(f *records.Filter, r *recognise.Reader) {
 	var names, cells []string // of the current row, if the input is a table
-	object := func(dst []byte, value string, readings []recognise.Reading, now time.Time, err error) []byte {
-		o := recognise.NewObject(dst)
-		o.String("input", value)
-		o.Readings(readings, now)
-		if err != nil {
-			o.String("error", err.Error())
+	object := func(value string, readings []recognise.Reading, now time.Time, err error) string {
+		var o, row recognise.Object
+		o.Add("input", value, false)
+		if o.AddReadings(readings, now); err != nil {
+			o.Add("error", err.Error(), false)
+		}
+		for i, cell := range cells {
+			if i == len(names) { // a cell past the last name goes under its number
+				names = append(names, strconv.Itoa(i+1))
+			}
+			row.Add(names[i], cell, false)
 		}
 		if cells != nil {
-			o.Row(names, cells)
+			o.Add("row", row.JSON(), true)
 		}
-		return o.End()
+		return o.JSON()
 	}
 	f.SeeRow = func(rowNames, rowCells []string) { names, cells = rowNames, rowCells }
 	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
-		return object(dst, value, readings, now, nil), nil
+		return append(dst, object(value, readings, now, nil)...), nil
 	})
 	f.Instead = func(value string, err error) []byte {
 		if err == nil && cells == nil {
 			return nil
 		}
-		return object(nil, value, nil, time.Time{}, err)
+		return []byte(object(value, nil, time.Time{}, err))
 	}
 }

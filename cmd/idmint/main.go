@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +25,7 @@ const (
 )
 
 func main() {
-	cli.ReportClosedPipes()
+	signal.Ignore(syscall.SIGPIPE) // so that a write to a closed pipe fails, and the run can hand back its lease
 	os.Exit(run(&cli.Env{In: os.Stdin, Out: cli.NewOutput(os.Stdout, os.Stderr), Now: time.Now()}, os.Args[1:]))
 }
 
@@ -31,12 +33,13 @@ func run(env *cli.Env, args []string) (status int) {
 	understood := false // whether the command line was
 	root := rootCommand(env)
 	output := root.PersistentFlags().StringP("output", "o", "", "write to this `file`, and only if the run succeeds")
-	beforeEachRun(root, func() error {
-		if understood = true; root.Flag("output").Changed {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()) // which cobra does only after this hook
+		if understood = err == nil; understood && root.Flag("output").Changed {
 			return env.Out.HoldFor(*output)
 		}
-		return nil
-	})
+		return err
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if errors.Is(err, cli.ErrInterrupted) {
@@ -59,22 +62,6 @@ func run(env *cli.Env, args []string) (status int) {
 	}
 	env.Out.Warn(err.Error())
 	return exitFailure
-}
-
-// beforeEachRun makes cmd and its subcommands call f once their flags have been checked.
-// Cobra's own hooks run before it checks the required ones.
-func beforeEachRun(cmd *cobra.Command, f func() error) {
-	if runE := cmd.RunE; runE != nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			if err := f(); err != nil {
-				return err
-			}
-			return runE(cmd, args)
-		}
-	}
-	for _, sub := range cmd.Commands() {
-		beforeEachRun(sub, f)
-	}
 }
 
 func rootCommand(env *cli.Env) *cobra.Command {

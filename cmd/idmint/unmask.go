@@ -45,7 +45,7 @@ prefix needs no --label, because the prefix is its label.
 ` + aboutKeys + "\n\n" + aboutResults,
 		Example: `  idmint unmask --label user --key-file mask.key --as lustid H7y5jjjeubH9GklF8VZQXE
   idmint unmask user_H7y5jjjeubH9GklF8VZQXE`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if as != "" {
 				if kind, err = kinds.Lookup(kinds.Default(), as, kinds.Maskable); err != nil {
 					return err

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"syscall"
 	"time"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/times"
@@ -48,6 +50,9 @@ func (e *Env) Failed() bool {
 
 // Cause returns the error of an operation on a file, without the file's name.
 func Cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
+
+// Interrupts are the signals that ask the command to stop.
+var Interrupts = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 // ErrInterrupted ends a run with exit status 130, and no message.
 var ErrInterrupted = errors.New("interrupted")

@@ -18,7 +18,7 @@ const AboutTimes = `A time is written like one of these:
   1774707781 (seconds)     1774707781234 (milliseconds)   20260328142301
   now                      -2h                            -1d12h
 It is in UTC, unless it has an offset or you give --zone. A time that could mean two
-things, such as 03/04/2026, 3/28/26 or 202603281423, is refused until you give
+things, such as 03/04/2026, 28/03/26 or 202603281423, is refused until you give
 --date-order or --unix. A year of two digits is the latest such year, up to next year.`
 
 // AddTimeFlags adds the flags that say how e.Times reads times.

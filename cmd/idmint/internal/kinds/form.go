@@ -4,8 +4,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/prefixed"
@@ -39,14 +41,13 @@ func (id ID) Append(b []byte, form Form) []byte {
 	switch form {
 	case Int:
 		if id.Kind.Size == 8 {
-			return strconv.AppendUint(b, id.low, 10)
+			return strconv.AppendUint(b, id.Uint64(), 10)
 		}
-		return id.bigInt().Append(b, 10)
+		return id.number().Append(b, 10)
 	case Hex:
-		all := id.bytes()
-		return hex.AppendEncode(b, all[maxSize-id.Kind.Size:])
+		return hex.AppendEncode(b, id.bytes[maxSize-id.Kind.Size:])
 	case Base62:
-		return codec.AppendBase62(b, id.low)
+		return codec.AppendBase62(b, id.Uint64())
 	case UUID:
 		return codec.Must(id.UUID().AppendText(b))
 	default:
@@ -80,7 +81,7 @@ func (k *Kind) Parse(form Form, s string) (ID, error) {
 // shows s.
 func (k *Kind) Check(s string, v Value) (ID, error) {
 	id := ID{k, v}
-	if top := &k.Fields[0]; top.fixed && v.bitLen() > 8*k.Size-top.Bits {
+	if top := &k.Fields[0]; top.fixed && v.Uint64()>>(64-top.Bits) != 0 {
 		return id, tooLarge(k.Name, s, 8*k.Size-top.Bits)
 	}
 	if k.refine != nil {
@@ -103,7 +104,7 @@ func (k *Kind) parseValue(form Form, s string) (Value, error) {
 		return Value{}, errors.New("only text has a prefix; read other forms --as lustid")
 	case form == Hex:
 		digits, _ := CutHexMark(s)
-		return numeral{hexDigits, 2 * k.Size, 0}.parse(k.Name, digits, k.Size)
+		return numeral{bigDigits[:16], 2 * k.Size, 0, unicode.ToLower}.parse(k.Name, digits, k.Size)
 	case form == Base62:
 		v, err := codec.ParseBase62(k.Name, s, 1<<64-1)
 		return Uint64Value(v), err
@@ -112,10 +113,9 @@ func (k *Kind) parseValue(form Form, s string) (Value, error) {
 		return Uint64Value(v), err
 	case !IsDecimal(s) || s[0] == '0' && s != "0":
 		return Value{}, codec.SyntaxError(k.Name, s, "want decimal digits with no leading zero")
-	case len(s) > 3*k.Size-k.Size/4: // more digits than any id has, and soon more than a Value holds
-		return Value{}, tooLarge(k.Name, s, 8*k.Size)
 	}
-	return numeral{decimalDigits, len(s), 0}.parse(k.Name, s, k.Size)
+	n, _ := new(big.Int).SetString(s, 10) // it has only digits
+	return valueOf(n, k.Size, k.Name, s)
 }
 
 // CutHexMark returns s without the mark that MySQL, psql or PostgreSQL's COPY puts

@@ -4,7 +4,9 @@
 package kinds
 
 import (
+	"cmp"
 	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -53,8 +55,8 @@ type Kind struct {
 	// firstDated is the lowest id of a 64-bit kind that is too large for the key of a serial column.
 	firstDated uint64
 
-	// boundFields, if set, stands in for Fields in MinAt and MaxAt.
-	boundFields []Field
+	// boundAs, if set, is the kind whose fields MinAt and MaxAt go by.
+	boundAs *Kind
 
 	// refine, if set, returns the kind that a value turns out to have.
 	refine func(Value) *Kind
@@ -105,9 +107,10 @@ func (f Field) always(value uint64) Field {
 // MinAt returns the lowest id of t's tick, but none as small as a serial. The kind must have a
 // Grid, and t must not be before its epoch.
 func (k *Kind) MinAt(t time.Time) Value {
-	v := k.bound(t, 0)
-	v.low = max(v.low, k.firstDated)
-	return v
+	if v := k.bound(t, 0); !(ID{k, v}).IsSerial() {
+		return v
+	}
+	return Uint64Value(k.firstDated)
 }
 
 // MaxAt returns the highest id of t's tick or, after the last tick, the kind's highest.
@@ -119,11 +122,8 @@ func (k *Kind) bound(t time.Time, fill uint64) (v Value) {
 	if !ok {
 		tick, fill = k.Grid.MaxTick(), 1
 	}
-	fields, timeBits := k.Fields, k.Grid.TimeBits
-	if k.boundFields != nil {
-		fields = k.boundFields
-	}
-	for _, f := range fields {
+	n, timeBits := new(big.Int), k.Grid.TimeBits
+	for _, f := range cmp.Or(k.boundAs, k).Fields {
 		for i := f.Bits - 1; i >= 0; i-- {
 			bit := fill
 			if f.fixed {
@@ -132,9 +132,10 @@ func (k *Kind) bound(t time.Time, fill uint64) (v Value) {
 				timeBits--
 				bit = uint64(tick) >> timeBits & 1
 			}
-			v = v.mulAdd(2, bit)
+			n.Lsh(n, 1).SetBit(n, 0, uint(bit))
 		}
 	}
+	n.FillBytes(v.bytes[:])
 	return v
 }
 
@@ -145,7 +146,7 @@ type ID struct {
 }
 
 // IsSerial reports whether the id is so small that it is taken for the key of a serial column.
-func (id ID) IsSerial() bool { return id.low < id.Kind.firstDated }
+func (id ID) IsSerial() bool { return id.Uint64() < id.Kind.firstDated }
 
 // Time returns the id's time, if it has one. A serial has none.
 func (id ID) Time() (time.Time, bool) {
@@ -172,15 +173,15 @@ func (id ID) Plausible(now time.Time) bool {
 func (id ID) FieldValues(f func(name, value string, decimal bool)) {
 	shift := 8 * id.Kind.Size
 	for _, field := range id.Kind.Fields {
-		switch shift -= field.Bits; {
-		case !field.shown:
-		case field.Bits <= 32:
-			f(field.Name, strconv.FormatUint(id.bitsAt(shift, field.Bits), 10), true)
-		case field.Bits <= 64:
-			f(field.Name, fmt.Sprintf("%#0*x", (field.Bits+3)/4, id.bitsAt(shift, field.Bits)), false)
-		default:
-			b := id.bytes()
-			f(field.Name, fmt.Sprintf("%#x", b[maxSize-(shift+field.Bits)/8:maxSize-shift/8]), false)
+		if shift -= field.Bits; !field.shown {
+			continue
+		}
+		var n, above big.Int
+		n.Rsh(id.number(), uint(shift))
+		if n.Xor(&n, above.Lsh(above.Rsh(&n, uint(field.Bits)), uint(field.Bits))); field.Bits <= 32 {
+			f(field.Name, strconv.FormatUint(n.Uint64(), 10), true)
+		} else {
+			f(field.Name, fmt.Sprintf("0x%0*x", (field.Bits+3)/4, &n), false)
 		}
 	}
 }

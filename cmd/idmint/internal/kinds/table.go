@@ -1,9 +1,12 @@
 package kinds
 
 import (
+	"cmp"
+	"encoding/binary"
 	"slices"
 	"strconv"
 	"time"
+	"unicode"
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/internal/codec"
@@ -26,15 +29,15 @@ func Table(snowflakes format.Format) []*Kind {
 	}
 	table = append(table, uuidKinds[:]...)
 	table = append(table,
-		numeralKind("ulid", numeral{crockford, 26, 0}, 0, time.Millisecond, 48, shown("random", 80)).
+		numeralKind("ulid", numeral{crockford, 26, 0, unicode.ToUpper}, 0, time.Millisecond, 48, shown("random", 80)).
 			typedAs(typeID).found(StrongEvidence, 0),
-		numeralKind("ksuid", numeral{base62Digits, 27, 0}, 1400000000, time.Second, 32, shown("payload", 128)).
+		numeralKind("ksuid", numeral{base62Digits, 27, 0, nil}, 1400000000, time.Second, 32, shown("payload", 128)).
 			found(StrongEvidence, 0),
-		numeralKind("xid", numeral{base32Hex, 20, 4}, 0, time.Second, 32, shown("machine", 24), shown("pid", 16), shown("counter", 24)).
+		numeralKind("xid", numeral{bigDigits[:32], 20, 4, nil}, 0, time.Second, 32, shown("machine", 24), shown("pid", 16), shown("counter", 24)).
 			found(StrongEvidence, 0),
-		numeralKind("objectid", numeral{hexDigits, 24, 0}, 0, time.Second, 32, shown("random", 40), shown("counter", 24)).
+		numeralKind("objectid", numeral{bigDigits[:16], 24, 0, unicode.ToLower}, 0, time.Second, 32, shown("random", 40), shown("counter", 24)).
 			found(StrongEvidence, 2009),
-		numeralKind("tsid", numeral{lenientCrockford, 13, 0}, 1577836800, time.Millisecond, 42, shown("random", 22)),
+		numeralKind("tsid", numeral{crockford, 13, 0, foldTSID}, 1577836800, time.Millisecond, 42, shown("random", 22)),
 	)
 	return append(table,
 		decimalKind("twitter", snowflake.Twitter(), "twitter.com", "x.com"),
@@ -44,6 +47,11 @@ func Table(snowflakes format.Format) []*Kind {
 		decimalKind("sonyflake", snowflake.Sonyflake()),
 	)
 }
+
+// foldTSID takes the letters that look like 0 and 1 for those digits, as TSID's own decoders do.
+func foldTSID(c rune) rune { return cmp.Or(lookalikes[unicode.ToUpper(c)], unicode.ToUpper(c)) }
+
+var lookalikes = map[rune]rune{'O': '0', 'I': '1', 'L': '1'}
 
 // Any64 returns a kind that holds any 64 bits.
 func Any64() *Kind { return shortKind }
@@ -82,8 +90,8 @@ func integerKind[T integerID](f format.Format, counter string, parse func(string
 			id, err := parse(s)
 			return Uint64Value(uint64(id)), err
 		},
-		appendText: func(b []byte, v Value) []byte { return codec.Must(T(v.low).AppendText(b)) },
-		time:       func(v Value) (time.Time, bool) { return f.Time(v.low), true },
+		appendText: func(b []byte, v Value) []byte { return codec.Must(T(v.Uint64()).AppendText(b)) },
+		time:       func(v Value) (time.Time, bool) { return f.Time(v.Uint64()), true },
 	}
 }
 
@@ -103,7 +111,7 @@ func decimalKind(name string, l snowflake.Layout, hosts ...string) *Kind {
 	}
 	k.HasShape = lengths() // its text is read as an integer
 	k.parse = func(s string) (Value, error) { return k.parseValue(Int, s) }
-	k.appendText = func(b []byte, v Value) []byte { return strconv.AppendUint(b, v.low, 10) }
+	k.appendText = func(b []byte, v Value) []byte { return strconv.AppendUint(b, v.Uint64(), 10) }
 	return k
 }
 
@@ -120,7 +128,9 @@ func numeralKind(name string, n numeral, epochSeconds int64, tick time.Duration,
 		HasShape:   lengths(n.width),
 		parse:      func(s string) (Value, error) { return n.parse(name, s, bits/8) },
 		appendText: n.append,
-		time:       func(v Value) (time.Time, bool) { return grid.Start(int64(v.bitsAt(bits-timeBits, timeBits))), true },
+		time: func(v Value) (time.Time, bool) {
+			return grid.Start(int64(binary.BigEndian.Uint64(v.bytes[maxSize-bits/8:]) >> (64 - timeBits))), true
+		},
 	}
 	if bits == 64 {
 		k.firstDated = (&format.Format{Grid: *grid, CounterBits: bits - timeBits}).FirstDated()
@@ -137,25 +147,26 @@ var typedLUSTID = func() *Kind {
 	k.HasShape = func(s string) bool { return hasSuffix(s, codec.RadixLen) }
 	k.parse = func(s string) (Value, error) {
 		prefix, id, err := typed.Split(s)
-		return Value{low: uint64(id), Prefix: prefix}, err
+		return Value{Uint64Value(uint64(id)).bytes, prefix}, err
 	}
-	k.appendText = func(b []byte, v Value) []byte { return prefixed.AppendLUSTID(b, v.Prefix, int64(v.low)) }
+	k.appendText = func(b []byte, v Value) []byte { return prefixed.AppendLUSTID(b, v.Prefix, int64(v.Uint64())) }
 	return k.typedAs(k).found(StrongEvidence, 0)
 }()
 
 var typeID = func() *Kind {
 	k := &Kind{
 		Name: "typeid", Size: 16, Fields: []Field{quiet("uuid", 48), shown("version", 4), quiet("uuid", 76)},
-		Grid: &format.UUIDv7.Grid, boundFields: uuidFields(7), GuessText: true,
+		Grid: &format.UUIDv7.Grid, boundAs: uuidKinds[7], GuessText: true,
 		HasShape: func(s string) bool { return len(s) == codec.Base32Len || hasSuffix(s, codec.Base32Len) },
 		parse: func(s string) (Value, error) {
 			prefix, u, err := typed.SplitUUID(s)
-			v := UUIDValue(u)
-			v.Prefix = prefix
-			return v, err
+			return Value{UUIDValue(u).bytes, prefix}, err
 		},
 		appendText: func(b []byte, v Value) []byte { return prefixed.AppendUUID(b, v.Prefix, v.UUID()) },
 		time:       uuidTime,
+	}
+	for _, version := range uuidKinds {
+		version.Typed = k
 	}
 	return k.typedAs(k).found(StrongEvidence, 0)
 }()

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"encoding/binary"
 	"strconv"
 	"time"
 
@@ -19,22 +20,24 @@ const rfcVariant = 0b10
 // uuidKinds holds the kind of each version, after that of any UUID.
 var uuidKinds = func() (kinds [9]*Kind) {
 	refine := func(v Value) *Kind {
-		if version := v.bitsAt(76, 4); v.bitsAt(62, 2) == rfcVariant && version < uint64(len(kinds)) {
-			return kinds[version]
+		if u := v.UUID(); u[8]>>6 == rfcVariant && int(u[6]>>4) < len(kinds) {
+			return kinds[u[6]>>4]
 		}
 		return kinds[0]
 	}
 	for version := range kinds {
 		kinds[version] = &Kind{
-			Name: "uuidv" + strconv.Itoa(version), Size: 16, Fields: uuidFields(version), Typed: typeID,
+			Name: "uuidv" + strconv.Itoa(version), Size: 16, Fields: uuidFields(version),
 			HasShape: lengths(32, 36, 38, 45),
 			parse: func(s string) (Value, error) {
 				u, err := uuid.Parse(s)
 				return UUIDValue(u), err
 			},
-			appendText: func(b []byte, v Value) []byte { return codec.AppendHex(codec.AppendHex(b, v.high), v.low) },
-			time:       uuidTime,
-			refine:     refine,
+			appendText: func(b []byte, v Value) []byte {
+				return codec.AppendHex(codec.AppendHex(b, binary.BigEndian.Uint64(v.bytes[maxSize-16:])), v.Uint64())
+			},
+			time:   uuidTime,
+			refine: refine,
 		}
 	}
 	kinds[0].Name, kinds[0].GuessText, kinds[0].GuessInt, kinds[0].Evidence = "uuid", true, true, StrongEvidence

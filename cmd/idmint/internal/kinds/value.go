@@ -3,84 +3,97 @@ package kinds
 import (
 	"encoding/binary"
 	"math/big"
-	"math/bits"
+	"strconv"
+	"strings"
 
+	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/uuid"
 )
 
 // maxSize is the size in bytes of the widest kind, KSUID.
 const maxSize = 20
 
-// A Value is an id's bits, as a number, and its prefix if it is typed.
+// A Value is an id's bits, as a big-endian number, and its prefix if it is typed.
 type Value struct {
-	top, high, low uint64
-	Prefix         string
+	bytes  [maxSize]byte
+	Prefix string
 }
 
 // Uint64Value returns the Value of a 64-bit id.
-func Uint64Value(v uint64) Value { return Value{low: v} }
-
-// UUIDValue returns the Value of a 128-bit id.
-func UUIDValue(u uuid.UUID) Value {
-	return Value{high: binary.BigEndian.Uint64(u[:8]), low: binary.BigEndian.Uint64(u[8:])}
-}
-
-// Uint64 returns the lowest 64 bits.
-func (v Value) Uint64() uint64 { return v.low }
-
-// UUID returns the lowest 128 bits.
-func (v Value) UUID() (u uuid.UUID) {
-	binary.BigEndian.PutUint64(u[:8], v.high)
-	binary.BigEndian.PutUint64(u[8:], v.low)
-	return u
-}
-
-// bytes returns the number, big-endian.
-func (v Value) bytes() (b [maxSize]byte) {
-	binary.BigEndian.PutUint32(b[:4], uint32(v.top))
-	*(*[16]byte)(b[4:]) = v.UUID()
-	return b
-}
-
-func (v Value) bigInt() *big.Int {
-	b := v.bytes()
-	return new(big.Int).SetBytes(b[:])
-}
-
-func (v Value) bitLen() int {
-	switch {
-	case v.top != 0:
-		return 128 + bits.Len64(v.top)
-	case v.high != 0:
-		return 64 + bits.Len64(v.high)
-	}
-	return bits.Len64(v.low)
-}
-
-// mulAdd returns v·m + a. The result must be below 2^192.
-func (v Value) mulAdd(m, a uint64) Value {
-	step := func(word, carry uint64) (sum, next uint64) {
-		next, sum = bits.Mul64(word, m)
-		sum, carry = bits.Add64(sum, carry, 0)
-		return sum, next + carry
-	}
-	v.low, a = step(v.low, a)
-	v.high, a = step(v.high, a)
-	v.top = v.top*m + a
+func Uint64Value(n uint64) (v Value) {
+	binary.BigEndian.PutUint64(v.bytes[maxSize-8:], n)
 	return v
 }
 
-// divMod returns v/d and the remainder.
-func (v Value) divMod(d uint64) (quotient Value, rest uint64) {
-	v.top, rest = v.top/d, v.top%d
-	v.high, rest = bits.Div64(rest, v.high, d)
-	v.low, rest = bits.Div64(rest, v.low, d)
-	return v, rest
+// UUIDValue returns the Value of a 128-bit id.
+func UUIDValue(u uuid.UUID) (v Value) {
+	copy(v.bytes[maxSize-len(u):], u[:])
+	return v
 }
 
-// bitsAt returns the n bits, at most 64, that lie above the lowest shift bits.
-func (v Value) bitsAt(shift, n int) uint64 {
-	words := [...]uint64{v.low, v.high, v.top, 0}
-	i, within := shift/64, shift%64
-	return (words[i]>>within | words[i+1]<<(64-within)) & (1<<n - 1)
+// Uint64 returns the lowest 64 bits.
+func (v Value) Uint64() uint64 { return binary.BigEndian.Uint64(v.bytes[maxSize-8:]) }
+
+// UUID returns the lowest 128 bits.
+func (v Value) UUID() uuid.UUID { return uuid.UUID(v.bytes[maxSize-16:]) }
+
+func (v Value) number() *big.Int { return new(big.Int).SetBytes(v.bytes[:]) }
+
+// valueOf returns n, which was read from s, if it fits in size bytes.
+func valueOf(n *big.Int, size int, name, s string) (v Value, err error) {
+	if n.BitLen() > 8*size {
+		return v, tooLarge(name, s, 8*size)
+	}
+	n.FillBytes(v.bytes[:])
+	return v, nil
+}
+
+func tooLarge(name, s string, bits int) error {
+	return codec.RangeError(name, s, "the value exceeds 2^"+strconv.Itoa(bits)+"-1")
+}
+
+// The digits of package big, and those of other libraries' ids, in rising order.
+const (
+	bigDigits    = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	base62Digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	crockford    = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+)
+
+// A numeral is a way to write a number at a fixed width.
+type numeral struct {
+	digits  string
+	width   int
+	padBits uint            // zero bits after the number
+	fold    func(rune) rune // if set, gives the digit that a character is read as
+}
+
+// parse reads s as a number of at most size bytes. The name starts any error.
+func (n numeral) parse(name, s string, size int) (Value, error) {
+	if len(s) != n.width {
+		return Value{}, codec.LengthError(name, s, strconv.Itoa(n.width))
+	}
+	text := []byte(s)
+	for i, c := range text {
+		if n.fold != nil {
+			c = byte(n.fold(rune(c&0x7f))) | c&0x80
+		}
+		d := strings.IndexByte(n.digits, c)
+		if d < 0 {
+			return Value{}, codec.CharError(name, s, i, "one of its digits")
+		}
+		text[i] = bigDigits[d]
+	}
+	number, _ := new(big.Int).SetString(string(text), len(n.digits)) // it has only digits
+	if number.Sign() != 0 && number.TrailingZeroBits() < n.padBits {
+		return Value{}, codec.CharError(name, s, len(s)-1, "a possible last digit")
+	}
+	return valueOf(number.Rsh(number, n.padBits), size, name, s)
+}
+
+func (n numeral) append(b []byte, v Value) []byte {
+	text := new(big.Int).Lsh(v.number(), n.padBits).Text(len(n.digits))
+	for _, c := range []byte(strings.Repeat("0", n.width-len(text)) + text) {
+		b = append(b, n.digits[strings.IndexByte(bigDigits, c)])
+	}
+	return b
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/internal/idtest"
@@ -124,19 +123,18 @@ func TestLongLines(t *testing.T) {
 			before := strings.Repeat("é", (MaxPiece-2*overlap)/2-50) + strings.Repeat(" ", shift+1)
 			line := before + c.start + strings.Repeat(strings.ReplaceAll(c.repeated, "§", c.id), 100)
 			var copied strings.Builder
-			n, lastColumn := 0, 0
+			n := 0
 			err := newFinder().Scan(strings.NewReader(line), func(p *Piece) error {
-				for i, column := range p.Columns() {
-					if p.Text[p.Matches[i].Start:p.Matches[i].End] == c.id {
-						n, lastColumn = n+1, column
+				for _, m := range p.Matches {
+					if p.Text[m.Start:m.End] == c.id {
+						n++
 					}
 				}
 				copied.WriteString(p.Text)
 				return nil
 			})
-			want := utf8.RuneCountInString(line[:strings.LastIndex(line, c.id)]) + 1
-			if n != 100 || lastColumn != want || copied.String() != line || err != nil {
-				t.Fatalf("%s, shifted by %d: %d ids, the last in column %d, want %d: %v", c.repeated, shift, n, lastColumn, want, err)
+			if n != 100 || copied.String() != line || err != nil {
+				t.Fatalf("%s, shifted by %d: %d ids, %v", c.repeated, shift, n, err)
 			}
 		}
 	}

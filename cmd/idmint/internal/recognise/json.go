@@ -3,76 +3,44 @@ package recognise
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf16"
 )
 
-// An Object is a JSON object that is being appended to a buffer. Its keys keep their order.
-type Object struct {
-	b     []byte
-	empty bool
-}
+// An Object is the members of a JSON object, which keep their order.
+type Object []byte
 
-// NewObject starts an object at the end of b.
-func NewObject(b []byte) *Object { return &Object{append(b, '{'), true} }
+// JSON returns the object's text.
+func (o *Object) JSON() string { return "{" + string(*o) + "}" }
 
-// End returns the buffer with the whole object.
-func (o *Object) End() []byte { return append(o.b, '}') }
-
-func (o *Object) key(name string) {
-	if !o.empty {
-		o.b = append(o.b, ',')
+// Add adds a member, whose value is a string unless it is JSON already.
+func (o *Object) Add(name, value string, isJSON bool) {
+	if len(*o) > 0 {
+		*o = append(*o, ',')
 	}
-	o.b, o.empty = append(appendString(o.b, name), ':'), false
-}
-
-// String adds a string.
-func (o *Object) String(name, value string) { o.add(name, value, false) }
-
-// Int adds a number.
-func (o *Object) Int(name string, value int) { o.add(name, strconv.Itoa(value), true) }
-
-func (o *Object) add(name, value string, bare bool) {
-	if o.key(name); bare {
-		o.b = append(o.b, value...)
+	if *o = append(appendString(*o, name), ':'); isJSON {
+		*o = append(*o, value...)
 	} else {
-		o.b = appendString(o.b, value)
+		*o = appendString(*o, value)
 	}
 }
 
-// Row adds a table's row as an object. A cell past the last name goes under its number.
-func (o *Object) Row(names, cells []string) {
-	o.key("row")
-	row := NewObject(o.b)
-	for i, cell := range cells {
-		name := strconv.Itoa(i + 1)
-		if i < len(names) {
-			name = names[i]
-		}
-		row.String(name, cell)
-	}
-	o.b = row.End()
-}
-
-// Readings adds an array with an object for each reading.
-func (o *Object) Readings(readings []Reading, now time.Time) {
-	o.key("readings")
-	o.b = append(o.b, '[')
+// AddReadings adds an array with an object for each reading.
+func (o *Object) AddReadings(readings []Reading, now time.Time) {
+	items := make([]string, len(readings))
 	for i, r := range readings {
-		if i > 0 {
-			o.b = append(o.b, ',')
-		}
-		item := NewObject(o.b)
-		item.String("kind", r.Kind.Name)
+		item := make(Object, 0, 256)
+		item.Add("kind", r.Kind.Name, false)
 		if t, ok := rfc3339Time(r); ok {
-			item.String("time", t)
+			item.Add("time", t, false)
 		}
-		item.add("plausible", strconv.FormatBool(r.Plausible(now)), true)
-		item.String("from", string(r.From))
-		eachProperty(r, item.add)
-		o.b = item.End()
+		item.Add("plausible", strconv.FormatBool(r.Plausible(now)), true)
+		item.Add("from", string(r.From), false)
+		eachProperty(r, item.Add)
+		items[i] = item.JSON()
 	}
-	o.b = append(o.b, ']')
+	o.Add("readings", "["+strings.Join(items, ",")+"]", true)
 }
 
 // appendString appends a JSON string in printable ASCII. Package json would let through

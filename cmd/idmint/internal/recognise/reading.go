@@ -4,10 +4,18 @@ package recognise
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/masking"
 )
 
 // A Reading is one thing that an input may mean.
@@ -47,4 +55,186 @@ func Likeliest(readings []Reading, now time.Time) []Reading {
 		return kept
 	}
 	return readings
+}
+
+// A Reader finds the readings of values. Set it up with [Reader.AddFlags] and [Reader.Resolve].
+type Reader struct {
+	layout kinds.LayoutFlags
+	name   string
+
+	table []*kinds.Kind
+	as    *kinds.Kind // if set, the only kind
+	from  kinds.Form  // if set, the only form
+
+	// Most inputs have one shape throughout, so the attempts for the last shape are kept.
+	shape    shape
+	attempts []attempt
+	readings []Reading
+}
+
+// AddFlags adds --as, --from and the layout's flags.
+func (r *Reader) AddFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&r.name, "as", "", "read every id as this `kind`")
+	cli.CompleteFlag(cmd, "as", kinds.Names(nil))
+	cli.ChoiceFlag(cmd, &r.from, "from", "read every id in this form", kinds.Forms()...)
+	r.layout.AddFlags(cmd)
+	cli.Once(cmd, "as", "from")
+}
+
+// Resolve checks the flags.
+func (r *Reader) Resolve(cmd *cobra.Command) (err error) {
+	r.table, r.as, err = r.layout.Resolve(cmd, r.name, nil)
+	return err
+}
+
+// A shape is all that [Reader.tries] looks at in a value.
+type shape struct {
+	length, digits, underscore int // digits counts those after a hex mark, and underscore is the last one's place
+	decimal, dashed            bool
+}
+
+// An attempt is a kind and a form in which to read a value.
+type attempt struct {
+	kind *kinds.Kind
+	form kinds.Form
+}
+
+func (r *Reader) attemptsFor(s string) []attempt {
+	digits, _ := kinds.CutHexMark(s)
+	next := shape{len(s), len(digits), -1, kinds.IsDecimal(s), strings.Count(s, "-") == 4}
+	if strings.IndexByte(s, '_') >= 0 {
+		next.underscore = strings.LastIndexByte(s, '_')
+	}
+	if next != r.shape {
+		r.shape, r.attempts = next, r.attempts[:0]
+		for _, k := range r.table {
+			if k != r.as && (r.as != nil || !k.GuessText) {
+				continue
+			}
+			for _, form := range append(kinds.Forms(), kinds.Prefixed) {
+				if r.tries(k, form, s) {
+					r.attempts = append(r.attempts, attempt{k, form})
+				}
+			}
+		}
+	}
+	return r.attempts
+}
+
+// read returns each reading of s, until the next call. If there is none, the error says what came closest.
+func (r *Reader) read(s string) ([]Reading, error) {
+	var (
+		closest error
+		fitted  bool
+	)
+	r.readings = r.readings[:0]
+	for _, a := range r.attemptsFor(s) {
+		id, err := a.kind.Parse(a.form, s)
+		switch {
+		case err != nil:
+			if closest == nil || !fitted && a.fits(r.shape) {
+				closest, fitted = err, a.fits(r.shape)
+			}
+		// Any small number is a UUID of no version, so that reading must be asked for.
+		case id.Kind != kinds.AnyUUID() || a.form != kinds.Int || r.as != nil:
+			r.readings = append(r.readings, Reading{id, a.form})
+		}
+	}
+	if len(r.readings) == 0 {
+		return nil, r.explain(s, closest)
+	}
+	return r.readings, nil
+}
+
+// fits reports whether a value that is no id was more likely meant for this attempt than for others:
+// digits as an integer, text with an underscore as a typed id, and other text as any other kind.
+func (a attempt) fits(s shape) bool {
+	return (a.form == kinds.Int) == s.decimal && (a.kind.Typed == a.kind) == (s.underscore >= 0)
+}
+
+// IsID reports whether s could be a key, as opposed to a word that happens to parse as one.
+func (r *Reader) IsID(s string) bool {
+	readings, _ := r.read(s)
+	return slices.ContainsFunc(readings, func(reading Reading) bool { return reading.possible(time.Now()) })
+}
+
+// Ranked returns the readings of s, the most likely first. Unless a kind was named, they
+// include an integer's plausible readings under the layouts of other systems.
+func (r *Reader) Ranked(s string, now time.Time) ([]Reading, error) {
+	readings, err := r.read(s)
+	if err == nil && r.as == nil {
+		for _, k := range r.table {
+			if !k.Decimal || !r.tries(k, kinds.Int, s) {
+				continue
+			}
+			if id, err := k.Parse(kinds.Int, s); err == nil && id.Plausible(now) {
+				readings = append(readings, Reading{id, kinds.Int})
+			}
+		}
+	}
+	rank(readings, now)
+	return readings, err
+}
+
+// tries reports whether s could be an id of kind k in the given form.
+func (r *Reader) tries(k *kinds.Kind, form kinds.Form, s string) bool {
+	named, guessed := r.as != nil, k.GuessInt || k.Decimal
+	if form == kinds.Prefixed {
+		return named && k.IsPrefixed(s) && cmp.Or(r.from, kinds.Text) == kinds.Text
+	}
+	if r.from != "" && r.from != form || !k.Has(form) {
+		return false
+	}
+	switch {
+	case form == kinds.Text && named:
+		// Text that can be no other form gets its parser's own account of what is wrong.
+		return !k.IsPrefixed(s) && (r.from == form || k.HasShape(s) || !kinds.IsDecimal(s))
+	case form == kinds.Text:
+		return k.HasShape(s)
+	case r.from == form:
+		return named || guessed
+	case form == kinds.Int:
+		// A 64-bit id's decimal can be as long as its text. A wider id's is much longer.
+		return (named || guessed) && kinds.IsDecimal(s) && (k.Size == 8 || len(s) != k.TextLen())
+	case form == kinds.Hex:
+		digits, marked := kinds.CutHexMark(s)
+		if len(digits) != 2*k.Size {
+			return false
+		}
+		if marked { // 8 or 16 bytes go to the kinds that take integers, and other sizes to any
+			return named || guessed || k.Size%8 != 0
+		}
+		return named && k.Size > 8 && !k.HasShape(s)
+	}
+	return form == kinds.UUID && named && !k.IsUUID() && strings.Count(s, "-") == 4
+}
+
+// maskedText matches a mask in Base62, with or without a prefix.
+var maskedText = regexp.MustCompile(fmt.Sprintf(`^([a-z_]+_)?([[:alnum:]]{%d}|[[:alnum:]]{%d})$`, masking.Len64, masking.Len128))
+
+// LooksMasked reports whether s has the shape of a masked id. It wants both letter cases, which tells
+// a mask from a mistyped UUID or ULID.
+func LooksMasked(s string) bool {
+	mask := s[strings.LastIndexByte(s, '_')+1:]
+	return maskedText.MatchString(s) && mask != strings.ToLower(mask) && mask != strings.ToUpper(mask)
+}
+
+// explain returns the error for s, which has no reading.
+func (r *Reader) explain(s string, closest error) error {
+	if r.as == nil {
+		if LooksMasked(s) {
+			return fmt.Errorf(`%s is no id of a known kind, but looks like a masked id; "idmint unmask" reads those`, codec.Quote(s))
+		}
+		return cmp.Or(closest, fmt.Errorf("%s is no id of a known kind (its length is %d)", codec.Quote(s), len(s)))
+	}
+	err := cmp.Or(closest, fmt.Errorf("%s is no %s as %s", codec.Quote(s), r.as.Name, cmp.Or(r.from, kinds.Text)))
+	if r.from != "" || r.as.Size != 8 {
+		return err
+	}
+	for _, form := range []kinds.Form{kinds.Hex, kinds.Base62} {
+		if _, notThat := r.as.Parse(form, s); notThat == nil {
+			return fmt.Errorf("%w; if it is in %s, give --from %[2]s", err, form)
+		}
+	}
+	return err
 }

@@ -43,11 +43,16 @@ var (
 
 // Parse reads s, and returns the time in UTC.
 func (p *Parser) Parse(s string, now time.Time) (time.Time, error) {
-	t, err := time.Parse(time.RFC3339, s)
+	t, err := time.Parse("2006-01-02 15:04:05Z07", s) // the commonest forms go first, for speed
+	if err != nil {
+		t, err = time.Parse(time.RFC3339, s)
+	}
 	if err == nil {
 		return t.UTC(), nil
 	}
-	if p.Unix == "" && dayCount.MatchString(s) {
+	if t, err = time.Parse(time.DateTime, s); err == nil {
+		t, err = p.inZone(t, "")
+	} else if p.Unix == "" && dayCount.MatchString(s) {
 		err = errors.New("seems to be a spreadsheet's count of days; format the column as dates before you export it")
 	} else if m := number.FindStringSubmatch(s); m != nil {
 		t, err = p.number(m[1], m[2], now)
@@ -104,6 +109,83 @@ func fromNow(sign, days, rest string, now time.Time) (time.Time, error) {
 	}
 	n, _ := strconv.Atoi(sign + cmp.Or(days, "0")) // at most five digits
 	return now.UTC().AddDate(0, 0, n).Add(d), nil
+}
+
+// The parts of a date, in upper case.
+var (
+	clock = regexp.MustCompile(`(?:T ?| AT | |:)(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?(?: ?([AP])\.?M\.?)?(?: (\pL{3,5}))??( \d{4})?` +
+		`(?: ?(?:(Z)|(?:UTC|GMT)?([+-]\d\d(?::?\d\d){0,2})))?(?: ?(\pL{3,5}))?$`) // date and git write the year after it
+	dayPart   = regexp.MustCompile(`\d+|\pL+|[^-/., ]`)
+	dayFiller = regexp.MustCompile(`^(ST|ND|RD|TH|(MON|TUE|WED|THU|FRI|SAT|SUN)\pL*)$`)
+)
+
+// layouts are the ways to read the three parts of a day. Those with no order can mean nothing else.
+var layouts = []struct {
+	layout string
+	order  Order
+}{
+	{"2006 1 2", ""}, {"2006 Jan 2", ""}, {"2 Jan 2006", ""}, {"Jan 2 2006", ""}, {"Jan 2 06", ""},
+	{"1 2 2006", MDY}, {"1 2 06", MDY}, {"2 1 2006", DMY}, {"2 1 06", DMY}, {"2 Jan 06", DMY}, {"06 1 2", YMD}, {"06 Jan 2", YMD},
+}
+
+// date reads a date, with or without a time of day, if it can mean only one thing.
+func (p *Parser) date(s string, now time.Time) (time.Time, error) {
+	s = strings.Join(strings.Fields(strings.ToUpper(s)), " ")
+	m := clock.FindStringSubmatch(s)
+	if m == nil {
+		m = make([]string, 1+clock.NumSubexp())
+	}
+	hour, minute, seconds, half, year, offset, zone := m[1], m[2], m[3], m[4], m[6], strings.ReplaceAll(m[8], ":", ""), cmp.Or(m[7], m[5], m[9])
+	parts := slices.DeleteFunc(dayPart.FindAllString(strings.TrimSuffix(s, m[0])+year, -1), dayFiller.MatchString)
+	if len(parts) != 3 {
+		return time.Time{}, errNoForm
+	}
+	date, err := p.day(parts, now)
+	if err != nil {
+		return date, err
+	}
+	layout := "15:04:05 -070000"
+	if half != "" {
+		layout, half = "3:04:05PM -070000", half+"M"
+	}
+	t, err := time.Parse(time.DateOnly+layout,
+		date.Format(time.DateOnly)+cmp.Or(hour, "0")+":"+cmp.Or(minute, "00")+cmp.Or(seconds, ":00")+half+" "+offset+"+000000"[len(offset):])
+	switch {
+	case err != nil:
+		return t, errors.New("has a time of day that does not exist")
+	case offset != "" || zone == "Z" || zone == "UTC" || zone == "GMT":
+		return t, nil
+	}
+	return p.inZone(t, zone)
+}
+
+// day returns the only day that three parts can mean. A year of two digits is at the latest next year.
+func (p *Parser) day(parts []string, now time.Time) (time.Time, error) {
+	for m := time.January; m <= time.December; m++ {
+		name := strings.ToUpper(m.String())
+		if i := slices.IndexFunc(parts, func(part string) bool { return len(part) >= 3 && strings.HasPrefix(name, part) }); i >= 0 {
+			parts[i] = name[:3]
+		}
+	}
+	var days []time.Time
+	for _, l := range layouts {
+		t, err := time.Parse(l.layout, strings.Join(parts, " "))
+		if !strings.Contains(l.layout, "2006") {
+			t = t.AddDate(now.Year()+1-(now.Year()+101-t.Year())%100-t.Year(), 0, 0)
+		}
+		if err == nil && l.order == "" {
+			return t, nil
+		} else if err == nil && (p.Order == "" || p.Order == l.order) {
+			days = append(days, t)
+		}
+	}
+	switch days = slices.Compact(days); len(days) {
+	case 0:
+		return time.Time{}, errors.New("is no day that exists, with its month in English and in any --date-order that was given")
+	case 1:
+		return days[0], nil
+	}
+	return time.Time{}, errors.New("is ambiguous, since its parts may come in several orders; give --date-order mdy, dmy or ymd")
 }
 
 // inZone returns the instant at which the zone's clocks showed what wall shows in UTC. If there

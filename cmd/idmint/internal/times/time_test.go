@@ -21,7 +21,7 @@ func TestParseTime(t *testing.T) {
 		},
 		"2026-03-28T14:23:01.234Z": {"2026-03-28 14:23:01.234+00", "2026-03-28 16:23:01,234+02", "1774707781234", "1774707781.234", "+234ms"},
 		"2026-03-28T00:00:00Z": {"2026-03-28", "2026-03-28 00:00", "28 Mar 2026", "28-MAR-2026", "28mar2026", "Mar. 28th, 2026", "2026-3-28", "2026.03.28",
-			"2026-Mar-28", "28/03/2026", "3/28/2026", "28.03.2026", "3/28/2026 12:00 AM", "Saturday, March 28, 2026"},
+			"2026-Mar-28", "28/03/2026", "3/28/2026", "3/28/26", "28.03.2026", "3/28/2026 12:00 AM", "Saturday, March 28, 2026"},
 		"2026-03-28T14:23:00Z": {"March 28, 2026 14:23", "March 28, 2026 at 2:23\u202fPM", "28 March 2026, 2:23 p.m.", "3/28/2026 14:23"},
 		"2026-03-03T00:00:00Z": {"03/03/2026"},
 		"2026-03-21T12:23:01Z": {"-7d2h", "-170h"},
@@ -35,11 +35,11 @@ func TestParseTime(t *testing.T) {
 	}
 	for s, cause := range map[string]string{
 		"03/04/2026": "ambiguous", "3.4.26 10:00": "ambiguous", "20260328": "ambiguous", "17747077812": "ambiguous",
-		"2026-02-30": "day out of range", "2026-03-28 25:00": "hour out of range", "2026-03-28 14:23:01 CET": "--zone",
-		"46338.7708333333": "spreadsheet", "-2y": "unit", "-": "no known form", "": "no known form", "1.77471E+12": "no known form",
+		"2026-02-30": "no day", "2026-03-28 25:00": "time of day", "2026-03-28 14:23:01 CET": "--zone",
+		"46338.7708333333": "spreadsheet", "-2y": "unit", "-": "no known form", "2026-03": "no known form", "Mar 2026": "no known form", "3/126": "no known form", "": "no known form", "1.77471E+12": "no known form",
 		"202603281423": "--date-order ymd", "2026032814": "ambiguous", "260328142301": "ambiguous", "2603281423": "ambiguous",
-		"2026-03-28,tea": "no known form", "28 Mar 26": "two digits", "28/03/26": "two digits", "28 Mai 2026": "no month in English",
-		"March 32, 2026": "day out of range", "13/13/2026": "month out of range", "28 Mar 2026 14:23 PM": "hour out of range",
+		"2026-03-28,tea": "no known form", "28 Mar 26": "--date-order", "28/03/26": "--date-order", "28 Mai 2026": "in English",
+		"March 32, 2026": "no day", "13/13/2026": "no day", "28 Mar 2026 14:23 PM": "time of day",
 	} {
 		if _, err := new(Parser).Parse(s, now); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q gives the error %v, want %q", s, err, cause)
@@ -55,7 +55,7 @@ func TestDoubtsThatAFlagSettles(t *testing.T) {
 	}{
 		{Parser{Order: MDY}, "03/04/2026", "2026-03-04T00:00:00Z"},
 		{Parser{Order: DMY}, "03/04/2026", "2026-04-03T00:00:00Z"},
-		{Parser{Order: MDY}, "28/03/2026", "month out of range"},
+		{Parser{Order: MDY}, "28/03/2026", "no day"},
 		{Parser{Order: DMY}, "2026-03-04", "2026-03-04T00:00:00Z"},
 		{Parser{Order: MDY}, "3/4/27 1:05 PM", "2027-03-04T13:05:00Z"},
 		{Parser{Order: MDY}, "3/4/99", "1999-03-04T00:00:00Z"},

@@ -1,0 +1,229 @@
+package kinds
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/catalog"
+	"github.com/idmint/idmint/cmd/idmint/internal/cli"
+	"github.com/idmint/idmint/cmd/idmint/internal/times"
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/format"
+	"github.com/idmint/idmint/internal/prefixed"
+	"github.com/idmint/idmint/snowflake"
+)
+
+// A Test returns the reason why a subcommand cannot work with a kind, or "" if it can.
+// A nil Test passes every kind.
+type Test func(*Kind) string
+
+// Minted passes the kinds that the library makes.
+func Minted(k *Kind) string { return unless(k.Library != nil, "can be read, but not made") }
+
+// TimeOrdered passes the kinds that start with their time.
+func TimeOrdered(k *Kind) string { return unless(k.Grid != nil, "does not start with a time") }
+
+// Backfilled passes the kinds that the library makes for a given time.
+func Backfilled(k *Kind) string { return cmp.Or(Minted(k), unless(k.Grid != nil, "holds no time")) }
+
+// Maskable passes the kinds that a mask can hold.
+func Maskable(k *Kind) string {
+	return unless(k.Size == 8 || k.Size == 16, "has neither 64 nor 128 bits, as a mask needs")
+}
+
+func unless(passes bool, reason string) string {
+	if passes {
+		return ""
+	}
+	return reason
+}
+
+// Names returns the names of the kinds that pass a test.
+func Names(test Test) (names []string) {
+	for _, k := range Default() {
+		if test == nil || test(k) == "" {
+			names = append(names, k.Name)
+		}
+	}
+	return names
+}
+
+// Lookup returns the kind in the table that has the given name, in any letter case, if
+// it passes the test.
+func Lookup(table []*Kind, name string, test Test) (*Kind, error) {
+	if own, err := catalog.ParseKind(name); err == nil { // which knows other names for them
+		name = own.String()
+	}
+	i := slices.IndexFunc(table, func(k *Kind) bool { return strings.EqualFold(k.Name, name) })
+	if i < 0 {
+		_, err := cli.OneOf("kind", name, Names(test)...)
+		return nil, err
+	}
+	if test != nil && test(table[i]) != "" {
+		return nil, cli.Usagef("the kind %s %s; want one of %s", table[i].Name, test(table[i]), strings.Join(Names(test), ", "))
+	}
+	return table[i], nil
+}
+
+// LayoutFlags are the flags that choose a Snowflake layout.
+type LayoutFlags struct{ layout, epoch string }
+
+// layouts returns the layouts that have names.
+func layouts() map[string]snowflake.Layout {
+	named := map[string]snowflake.Layout{"default": {}, "js": snowflake.JavaScript()}
+	for _, k := range Default() {
+		if k.Decimal {
+			named[k.Name] = k.layout
+		}
+	}
+	return named
+}
+
+var layoutNames = slices.Sorted(maps.Keys(layouts()))
+
+// AddFlags adds --layout and --epoch.
+func (f *LayoutFlags) AddFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.layout, "layout", "", "Snowflake `layout`: a name such as js or twitter, or bits as TIME/WORKER/SEQUENCE[/TICK]")
+	cmd.Flags().StringVar(&f.epoch, "epoch", "", "Snowflake epoch, as a fixed `time` in UTC (default: the layout's, or 2020-01-01)")
+	cli.CompleteFlag(cmd, "layout", layoutNames)
+}
+
+func (f *LayoutFlags) format() (format.Format, error) {
+	l, err := parseLayout(cmp.Or(f.layout, "default"))
+	if err != nil {
+		return format.Format{}, err
+	}
+	if f.epoch != "" {
+		// An epoch that moves with the clock would make every run repeat the last one's ids.
+		epoch := strings.TrimSpace(f.epoch)
+		if strings.EqualFold(epoch, "now") || strings.IndexAny(epoch, "+-") == 0 {
+			return format.Format{}, cli.Usagef("--epoch: want a fixed time, not %s", codec.Quote(epoch))
+		}
+		if l.Epoch, err = new(times.Parser).Parse(epoch, time.Now()); err != nil {
+			return format.Format{}, cli.Usagef("--epoch: %w", err)
+		}
+	}
+	return format.Snowflake(format.Layout(l))
+}
+
+func parseLayout(s string) (l snowflake.Layout, err error) {
+	parts := strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune("/,:", r) })
+	if len(parts) < 2 {
+		name, err := cli.OneOf("layout", s, layoutNames...)
+		return layouts()[name], err
+	}
+	wrong := cli.Usagef("--layout: want bits such as 41/10/12, or 39/16/8/10ms with a tick, not %s", codec.Quote(s))
+	if len(parts) == 4 {
+		if l.Tick, err = time.ParseDuration(parts[3]); err != nil || l.Tick == 0 {
+			return l, wrong
+		}
+	} else if len(parts) != 3 {
+		return l, wrong
+	}
+	for i, bits := range []*int{&l.TimeBits, &l.WorkerBits, &l.SequenceBits} {
+		if *bits, err = strconv.Atoi(parts[i]); err != nil || l.TimeBits == 0 {
+			return l, wrong
+		}
+	}
+	return l, nil
+}
+
+// Resolve returns the table of kinds for the chosen layout, and the kind in it that has the
+// given name, if a name is given. Only a kind that passes the test may be named.
+func (f *LayoutFlags) Resolve(cmd *cobra.Command, name string, test Test) (table []*Kind, k *Kind, err error) {
+	snowflakes, err := f.format()
+	if err != nil {
+		return nil, nil, err
+	}
+	table = Table(snowflakes)
+	if name == "" && test == nil {
+		return table, nil, nil
+	}
+	if k, err = Lookup(table, name, test); err != nil {
+		return nil, nil, err
+	}
+	return table, k, cli.OnlyFor(cmd, k.Name == snowflakes.Name, snowflakes.Name, "layout", "epoch")
+}
+
+// ResolveAll is like Resolve, for any number of names.
+func (f *LayoutFlags) ResolveAll(cmd *cobra.Command, names []string) (table, named []*Kind, err error) {
+	if table, _, err = f.Resolve(cmd, "", nil); err != nil {
+		return nil, nil, err
+	}
+	usesLayout := names == nil
+	for _, name := range names {
+		k, err := Lookup(table, strings.TrimSpace(name), nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		named, usesLayout = append(named, k), usesLayout || k.Library != nil && k.Library.NeedsWorker
+	}
+	return table, named, cli.OnlyFor(cmd, usesLayout, "snowflake", "layout", "epoch")
+}
+
+// A Target is the ids that a subcommand makes: their kind, and how they are written.
+type Target struct {
+	Layout LayoutFlags
+	Prefix string
+
+	// If Form is empty, a UUID is written with dashes, and anything else as its text.
+	Form Form
+
+	Kind *Kind // set by Resolve
+}
+
+// TargetForms are the forms that a Target can have.
+func TargetForms() []Form { return []Form{Text, Int, Hex, UUID} }
+
+// AddFlags adds --format, --prefix and the layout's flags.
+func (t *Target) AddFlags(cmd *cobra.Command) {
+	cli.ChoiceFlag(cmd, &t.Form, "format", "how to write ids (default: a UUID with dashes, and other kinds as text)", TargetForms()...)
+	cmd.Flags().StringVar(&t.Prefix, "prefix", "", "write typed ids with this `prefix`, for lustid and the UUIDs")
+	t.Layout.AddFlags(cmd)
+}
+
+// Resolve sets t.Kind to the named kind, which must pass the test, and checks the flags
+// against it.
+func (t *Target) Resolve(cmd *cobra.Command, name string, test Test) (err error) {
+	if _, t.Kind, err = t.Layout.Resolve(cmd, name, test); err != nil {
+		return err
+	}
+	if t.Prefix == "" && cmd.Flags().Changed("prefix") { // more likely an unset variable than a wish
+		return prefixed.Check(prefixed.LUSTID, t.Prefix)
+	}
+	return t.Check()
+}
+
+// Check returns a usage error unless t.Kind can be written in t.Form with t.Prefix.
+func (t *Target) Check() error {
+	switch {
+	case !t.Kind.Has(t.Form):
+		return cli.Usagef("a %s has no format %s", t.Kind.Name, t.Form)
+	case t.Prefix == "" && t.Kind == typedLUSTID:
+		return cli.Usagef("the kind %s needs --prefix", t.Kind.Name)
+	case t.Prefix == "":
+		return nil
+	case t.Kind.Typed == nil:
+		return cli.Usagef("a prefix is only for lustid and the UUIDs")
+	case t.Form != "" && t.Form != Text:
+		return cli.Usagef("a prefix is only for the format text")
+	}
+	return prefixed.Check(prefixed.LUSTID, t.Prefix)
+}
+
+// Append appends an id of t.Kind in t's form.
+func (t *Target) Append(b []byte, v Value) []byte {
+	id, form := ID{Kind: t.Kind, Value: v}, t.Form
+	if t.Prefix != "" {
+		id.Kind, id.Prefix = t.Kind.Typed, t.Prefix
+	} else if form == "" && t.Kind.IsUUID() {
+		form = UUID
+	}
+	return id.Append(b, form)
+}
