@@ -1,4 +1,4 @@
-MODULES := . cmd/idmint fleet/etcdstore integration bench
+MODULES := . cmd/idmint fleet/etcdstore integration integration/migrations bench
 
 .PHONY: test integration lint fuzz bench library-version ci
 
@@ -8,6 +8,7 @@ test:
 integration:
 	go test -C integration ./...
 	go test -C integration/libraries ./...
+	go test -C integration/migrations -count=1 ./...
 
 lint:
 	set -e; for m in $(MODULES); do (cd $$m && go vet ./... && golangci-lint run); done
@@ -18,7 +19,7 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$f\$$" -fuzztime $(or $(FUZZTIME),10s) $$p; done; done
 
 bench:
-	set -e; cd bench; go run ./speed; go run ./index; go run ./postgres; go run ./command
+	set -e; cd bench; go run ./speed; go run ./index; go run ./postgres; go run ./command; go run ./serve
 
 library-version:
 	.ci/library-version update
