@@ -14,7 +14,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -41,10 +40,7 @@ func TestChaos(t *testing.T) {
 		c.losses = []preparedLoss{{"folder restored", c.backUpFolder}}
 		c.run()
 	})
-	for _, p := range products {
-		if p.onlyIfLong && !*long {
-			continue
-		}
+	for _, p := range products(3, postgres15, mysql9, etcd3, postgres18, mariadb) {
 		t.Run(p.name, func(t *testing.T) {
 			s := newSite(t, p)
 			c := &chaos{T: t, kind: p.kind, address: s.address(), site: s}
@@ -87,7 +83,7 @@ type minter struct {
 
 func (c *chaos) run() {
 	c.faults = map[string]int64{}
-	duration, atLeast, losses := 3*time.Second, int64(0), c.losses[:min(len(c.losses), 3)]
+	duration, atLeast, losses := 3*time.Second, int64(0), c.losses[:min(len(c.losses), 2)]
 	if *long {
 		duration, atLeast, losses = time.Minute, 100e6, c.losses
 	}
@@ -185,7 +181,7 @@ func (c *chaos) skew(m *minter, d time.Duration) { must(fmt.Fprintln(m.input, in
 func (c *chaos) spawn(slot int) *minter {
 	rejoins := slot < 3 // so that someone is always about to join
 	m := &minter{
-		cmd:  child(c.T, "minter", c.kind, c.address, strconv.FormatBool(rejoins), strconv.FormatBool(*hideIdentity)),
+		cmd:  child(c.T, "minter", fmt.Sprint("-rejoin=", rejoins), fmt.Sprint("-long=", *long), fmt.Sprint("-hide-identity=", *hideIdentity), c.kind, c.address),
 		done: make(chan struct{}),
 	}
 	m.input, m.cmd.Stderr = must(m.cmd.StdinPipe())(c.T), &m.stderr
@@ -194,7 +190,7 @@ func (c *chaos) spawn(slot int) *minter {
 	go func() {
 		defer close(m.done)
 		var last [2]uint64
-		for b := new(batch); binary.Read(out, binary.LittleEndian, b[:]) == nil; {
+		for b := newBatch(); binary.Read(out, binary.LittleEndian, []uint64(b)) == nil; {
 			stream, first, ids := b[0], b[1] == 0, b[2:]
 			if !first && ids[0] <= last[stream] || !slices.IsSorted(ids) {
 				c.Errorf("a generator made %d after %d", ids, last[stream])

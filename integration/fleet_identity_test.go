@@ -6,7 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"os"
-"os/exec"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -28,12 +28,10 @@ import (
 func eachSite(t *testing.T, products []product, test func(*site)) {
 	t.Parallel()
 	for _, p := range products {
-		if *long || !p.onlyIfLong {
-			t.Run(p.name, func(t *testing.T) {
-				t.Parallel()
-				test(newSite(t, p))
-			})
-		}
+		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
+			test(newSite(t, p))
+		})
 	}
 }
 
@@ -48,7 +46,7 @@ func identify(t *testing.T, store fleet.IdentityStore, recorded string) (identit
 }
 
 func TestIdentity(t *testing.T) {
-	eachSite(t, products, func(s *site) {
+	eachSite(t, products(3, postgres15, mysql9, etcd3, postgres18, mariadb), func(s *site) {
 		store := s.store()
 		for _, loss := range s.losses {
 			s.Run(loss.name, func(t *testing.T) {
@@ -74,6 +72,23 @@ func TestIdentity(t *testing.T) {
 				t.Errorf("%v after a restart, the identity went from %q to %q, with the age %v", time.Since(start), recorded, identity, age)
 			}
 		})
+	})
+}
+
+// These are the limits that the stores document.
+func TestLossesThatGoUnnoticed(t *testing.T) {
+	eachSite(t, products(0, postgres15, mysql9, mariadb), func(s *site) {
+		store := s.store()
+		recorded, _ := identify(s.T, store, "")
+		empty := "TRUNCATE idmint_leases"
+		if s.kind == "postgres" {
+			empty = "DELETE FROM idmint_leases"
+		}
+		time.Sleep(time.Second) // MySQL counts in seconds
+		s.exec(s.server, empty, "INSERT INTO idmint_leases VALUES ('orders', '1', 'old')", "INSERT INTO idmint_leases VALUES ('orders', '2', 'old')")
+		if identity, _ := identify(s.T, store, recorded); identity != recorded {
+			s.Errorf("the store noticed %s, and its documentation should say so", empty)
+		}
 	})
 }
 

@@ -81,7 +81,7 @@ func leaseEnd(g *fleet.Generator[snowflake.ID]) time.Time {
 // The store loses two leases. One generator never hears of it, and a joiner wants its worker.
 // The other goes on as if nothing had happened.
 func TestLostLeases(t *testing.T) {
-	eachSite(t, products, func(s *site) {
+	eachSite(t, products(2, postgres15, etcd3, mysql9, postgres18, mariadb), func(s *site) {
 		losses := s.losses
 		if !*long {
 			losses = losses[:2]
@@ -108,7 +108,7 @@ func TestLostLeases(t *testing.T) {
 // Semi-synchronous replication reports success for a commit that no replica has, when MySQL
 // shuts down or MariaDB's query is killed.
 func TestSemiSynchronousReplicationLosesAJoin(t *testing.T) {
-	eachSite(t, []product{mysql9, mariadb}, func(s *site) {
+	eachSite(t, products(1, mysql9, mariadb), func(s *site) {
 		n, r := s.newNamespace(8*time.Second), s.newReplica()
 		r.cutOff()
 		store := &severable{IdentityStore: s.store()}
@@ -161,7 +161,7 @@ func TestAWipedStoreIsNotJoined(t *testing.T) {
 
 // The old primary turns read-only and keeps its connections, while new ones go to its replica.
 func TestAPlannedSwitchover(t *testing.T) {
-	eachSite(t, []product{postgres15, mysql9, mariadb}, func(s *site) {
+	eachSite(t, products(1, postgres15, mysql9, mariadb), func(s *site) {
 		setups, readOnly := []sqlSetup{withMySQL}, []string{"SET GLOBAL read_only = ON"}
 		if s.kind == "postgres" {
 			setups, readOnly = []sqlSetup{withPgx, withPq}, []string{"ALTER SYSTEM SET default_transaction_read_only = on", "SELECT pg_reload_conf()"}

@@ -28,7 +28,6 @@ type product struct {
 	name, kind string // the kind is for openStore
 	start      func() (*testserver.Server, error)
 	losses     []loss
-	onlyIfLong bool
 }
 
 // A loss takes a backup or cuts off a replica. The function that it returns loses every later write.
@@ -59,24 +58,31 @@ var (
 	postgresLosses = []loss{{"dump reloaded", postgresDump("", "--clean")}, replicaPromoted, restoredInPlace, restoredElsewhere,
 		{"rows deleted and copied back", postgresDump("DELETE FROM idmint_leases;", "--data-only")},
 		{"table emptied and rows inserted", postgresDump("TRUNCATE idmint_leases;", "--data-only", "--inserts")}}
-	mysqlLosses = []loss{{"dump reloaded", mysqlDump()}, replicaPromoted, restoredInPlace, restoredElsewhere}
+	mysqlLosses = []loss{{"dump reloaded", mysqlDump}, replicaPromoted, restoredInPlace, restoredElsewhere}
 
-	postgres15 = product{"postgres", "postgres", startPostgres, postgresLosses, false}
-	postgres18 = product{"postgres18", "postgres", func() (*testserver.Server, error) { return testserver.Postgres18() }, postgresLosses, true}
-	mysql9     = product{"mysql", "mysql", startMySQL, mysqlLosses, false}
-	mariadb    = product{"mariadb", "mysql", func() (*testserver.Server, error) { return testserver.MariaDB("--log-bin") }, mysqlLosses, true}
+	postgres15 = product{"postgres", "postgres", startPostgres, postgresLosses}
+	postgres18 = product{"postgres18", "postgres", func() (*testserver.Server, error) { return testserver.Postgres18() }, postgresLosses}
+	mysql9     = product{"mysql", "mysql", startMySQL, mysqlLosses}
+	mariadb    = product{"mariadb", "mysql", func() (*testserver.Server, error) { return testserver.MariaDB("--log-bin") }, mysqlLosses}
 	etcd3      = product{"etcd", "etcd", testserver.Etcd, []loss{
 		{"snapshot restored", etcdSnapshot},
 		{"cluster forced from a lagging member", func(s *site) func() {
+			must(s.etcd().Put(s.Context(), "last", ""))(s.T) // a member may not know that its last entry was committed
 			other := s.startCopy("--force-new-cluster")
 			return func() { s.failOver(other) }
 		}},
 		restoredInPlace,
 		{"keys written back", etcdKeys},
-	}, false}
-
-	products = []product{postgres15, postgres18, mysql9, mariadb, etcd3}
+	}}
 )
+
+// products returns the first n of all, or with -long every one.
+func products(n int, all ...product) []product {
+	if *long {
+		return all
+	}
+	return all[:n]
+}
 
 // A site is a server behind an address that can move to another. The store's role has no
 // rights but to read and write the table.
@@ -163,14 +169,12 @@ func postgresDump(before string, flags ...string) func(*site) func() {
 	}
 }
 
-func mysqlDump(flags ...string) func(*site) func() {
-	return func(s *site) func() {
-		client := func(program string, args ...string) []string {
-			return slices.Concat([]string{program, "--no-defaults", "-h127.0.0.1", "-P" + strconv.Itoa(s.server.Port), "-uroot"}, args)
-		}
-		dump := s.pipe(nil, client("mariadb-dump", append(flags, "test", leasetable.Name)...)...)
-		return func() { s.pipe(dump, client("mariadb", "test")...) }
+func mysqlDump(s *site) func() {
+	client := func(program string, args ...string) []string {
+		return slices.Concat([]string{program, "--no-defaults", "-h127.0.0.1", "-P" + strconv.Itoa(s.server.Port), "-uroot"}, args)
 	}
+	dump := s.pipe(nil, client("mariadb-dump", "test", leasetable.Name)...)
+	return func() { s.pipe(dump, client("mariadb", "test")...) }
 }
 
 func (s *site) etcd() *clientv3.Client { return etcdClient(s.T, []*testserver.Server{s.server}) }

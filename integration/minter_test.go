@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -27,12 +28,24 @@ var chaosLayout = snowflake.Layout{TimeBits: 41, WorkerBits: chaosWorkerBits, Se
 
 // A batch is what a minter writes, in one write that is small enough to be atomic: 0 for
 // Snowflakes or 1 for LUSTIDs, how many batches the generator made before, and the ids.
-type batch [256]uint64
+type batch []uint64
+
+func newBatch() batch {
+	if *long {
+		return make(batch, 256)
+	}
+	return make(batch, 16)
+}
 
 // runMinter makes ids of both formats until it is killed. Its arguments are the store's
-// kind and address, whether it keeps leaving and joining, and whether it hides the store's
-// identity. Each line of its input is a new skew for its clock, in nanoseconds.
+// kind and address, after the flags. Each line of its input is a new skew for its clock, in
+// nanoseconds.
 func runMinter(args []string) error {
+	rejoins := flag.Bool("rejoin", false, "keep leaving and joining")
+	if err := flag.CommandLine.Parse(args); err != nil {
+		return err
+	}
+	args = flag.Args()
 	var skew atomic.Int64
 	options := func(o fleet.Options) *fleet.Options {
 		o.Clock = func() time.Time { return time.Now().Add(time.Duration(skew.Load())) }
@@ -59,17 +72,16 @@ func runMinter(args []string) error {
 	if args[0] == "file" {
 		store = forgetful{store.(fleet.IdentityStore)}
 	}
-	if args[3] == "true" {
+	if *hideIdentity {
 		store = struct{ fleet.Store }{store}
 	}
-	rejoins := args[2] == "true"
 	go func() {
-		failed <- mint(0, rejoins, func() (*fleet.Generator[snowflake.ID], error) {
+		failed <- mint(0, *rejoins, func() (*fleet.Generator[snowflake.ID], error) {
 			return fleet.Snowflake(ctx, store, "snowflakes", options(fleet.Options{Layout: chaosLayout}))
 		})
 	}()
 	go func() {
-		failed <- mint(1, rejoins, func() (*fleet.Generator[lustid.ID], error) {
+		failed <- mint(1, *rejoins, func() (*fleet.Generator[lustid.ID], error) {
 			return fleet.LUSTID(ctx, store, "lustids", options(fleet.Options{WorkerBits: chaosWorkerBits}))
 		})
 	}()
@@ -82,7 +94,8 @@ func mint[T interface {
 	String() string
 }](stream uint64, rejoins bool, join func() (*fleet.Generator[T], error)) error {
 	var g *fleet.Generator[T]
-	b := batch{stream}
+	b := newBatch()
+	b[0] = stream
 	for ids := make([]T, len(b)-2); ; time.Sleep(5 * time.Millisecond) {
 		var err error
 		if g != nil && rejoins && b[1] >= 5 {
@@ -99,7 +112,7 @@ func mint[T interface {
 			for i, id := range ids {
 				b[2+i] = uint64(id)
 			}
-			err = binary.Write(os.Stdout, binary.LittleEndian, b[:])
+			err = binary.Write(os.Stdout, binary.LittleEndian, []uint64(b))
 			b[1]++
 		}
 		// A dump that is being reloaded shows an empty table for a moment.
