@@ -60,12 +60,18 @@ func newService(ctx context.Context, database string, log *slog.Logger) (*servic
 	}
 	s := &service{db: db, leases: leases, log: log}
 	_, err = db.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS orders (id bigint NOT NULL PRIMARY KEY CHECK (id > 0), item text NOT NULL)")
-	var store fleet.Store
+	var (
+		store fleet.Store
+		empty bool // a new namespace is safe only while there are no ids to repeat
+	)
+	if err == nil {
+		err = db.QueryRowContext(ctx, "SELECT NOT EXISTS (SELECT 1 FROM orders)").Scan(&empty)
+	}
 	if err == nil {
 		store, err = sqlstore.New(ctx, leases, dialect)
 	}
 	if err == nil {
-		s.ids, err = fleet.LUSTID(ctx, store, "orders", &fleet.Options{Create: true, Logger: log})
+		s.ids, err = fleet.LUSTID(ctx, store, "orders", &fleet.Options{Create: empty, Logger: log})
 	}
 	if err != nil {
 		return nil, errors.Join(err, leases.Close(), db.Close())
