@@ -69,6 +69,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"unnamed columns":     "n,user_id,,\n1,A,,\n2,B,,\n3,C,,\n",
 		"a year as a name":    "n,user_id,2026\n1,A,7\n2,B,8\n3,C,9\n",
 		"a quote in a cell":   "n,user_id,note\n3.5\",A,\"x\"\n2,B,\n3,C,\n",
+		"a long first cell":   "n,user_id\n\"" + strings.Repeat("a\n", 50_000) + "\",A\n",
 		"over the sample":     clean + strings.Repeat("4,A,\"a\nb\"\n", 10_000),
 	} {
 		check(name, before.Replace(file), after.Replace(file))

@@ -8,6 +8,8 @@ import (
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
+	"github.com/idmint/idmint/internal/codec"
+	"github.com/idmint/idmint/internal/format"
 )
 
 type odds struct {
@@ -83,8 +85,10 @@ func (k kindOdds) row() string {
 }
 
 func (o *odds) advice() string {
-	// What the defaults of package fleet offer.
-	const workers, lustidRate, snowflakeRate = 1024, 228e3, 4096e3
+	// What the defaults of package fleet offer. A LUSTID's random steps leave most of its counter unused.
+	const lustidRate = 227e3
+	f := codec.Must(format.Snowflake(format.Layout{}))
+	workers, snowflakeRate := f.MaxWorker()+1, float64(f.MaxCounter()+1)/f.Tick.Seconds()
 	const uuids = "Use uuidv7, which needs no coordination. "
 	switch {
 	case o.Processes == 1:

@@ -73,7 +73,8 @@ func (f *Filter) readSample(sample, separator string) (rows []row) {
 			continue
 		}
 		r.row = row{} // the rows keep their cells
-		if err = r.next(); r.row.used() > 0 {
+		// A row with an error may only be cut short by the sample's end. As a header, it gives that error later.
+		if err = r.next(); r.row.used() > 0 && (err == nil || rows == nil) {
 			rows = append(rows, r.row)
 		}
 	}

@@ -28,16 +28,9 @@ type Text struct {
 // NewText returns the text of r.
 func NewText(r io.Reader) *Text {
 	in := bufio.NewReaderSize(r, bufferSize)
-	start, err := in.Peek(len("\ufeff"))
-	if r = in; err != nil { // which Peek has used up
-		r = io.MultiReader(bytes.NewReader(start), failedReader{err})
-	}
-	return &Text{transform.NewReader(r, unicode.BOMOverride(transform.Nop)), string(start)}
+	start, _ := in.Peek(len("\ufeff")) // an error comes again at the next read
+	return &Text{transform.NewReader(in, unicode.BOMOverride(transform.Nop)), string(start)}
 }
-
-type failedReader struct{ err error }
-
-func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
 func (t *Text) Read(p []byte) (int, error) {
 	n, err := t.decoded.Read(p)
