@@ -178,12 +178,9 @@ type Target struct {
 	Kind *Kind // set by Resolve
 }
 
-// TargetForms are the forms that a Target can have.
-func TargetForms() []Form { return []Form{Text, Int, Hex, UUID} }
-
 // AddFlags adds --format, --prefix and the layout's flags.
 func (t *Target) AddFlags(cmd *cobra.Command) {
-	cli.ChoiceFlag(cmd, &t.Form, "format", "how to write ids (default: a UUID with dashes, and other kinds as text)", TargetForms()...)
+	cli.ChoiceFlag(cmd, &t.Form, "format", "how to write ids (default: a UUID with dashes, and other kinds as text)", Text, Int, Hex, UUID)
 	cmd.Flags().StringVar(&t.Prefix, "prefix", "", "write typed ids with this `prefix`, for lustid and the UUIDs")
 	t.Layout.AddFlags(cmd)
 }

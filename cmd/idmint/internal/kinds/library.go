@@ -27,13 +27,13 @@ func (l *Library) NewGenerator(worker int) (Generator, error) {
 	switch l.Kind {
 	case catalog.Short:
 		g, err := short.NewGenerator(nil)
-		return IntegerGenerator(g.Fill), err
+		return integerGenerator(g.Fill), err
 	case catalog.LUSTID:
 		g, err := lustid.NewGenerator(nil)
-		return IntegerGenerator(g.Fill), err
+		return integerGenerator(g.Fill), err
 	case catalog.Snowflake:
 		g, err := snowflake.NewGenerator(worker, &snowflake.Options{Layout: snowflake.Layout(l.Format.Layout())})
-		return IntegerGenerator(g.Fill), err
+		return integerGenerator(g.Fill), err
 	case catalog.UUIDv7:
 		g, err := uuid.NewV7Generator(nil)
 		return generator(g.Fill, UUIDValue), err
@@ -50,8 +50,8 @@ type integerID interface {
 	AppendText(b []byte) ([]byte, error)
 }
 
-// IntegerGenerator returns a Generator that calls the Fill method of a 64-bit format.
-func IntegerGenerator[T integerID](fill func([]T) error) Generator {
+// integerGenerator returns a Generator that calls the Fill method of a 64-bit format.
+func integerGenerator[T integerID](fill func([]T) error) Generator {
 	return generator(fill, func(id T) Value { return Uint64Value(uint64(id)) })
 }
 
