@@ -48,7 +48,7 @@ func BenchmarkLease(b *testing.B) {
 }
 
 type countingStore struct {
-	fleet.Store
+	*filestore.Store
 	calls atomic.Int64
 }
 
@@ -67,11 +67,20 @@ func (s *countingStore) CompareAndSwap(ctx context.Context, namespace, key, old,
 	return s.Store.CompareAndSwap(ctx, namespace, key, old, value)
 }
 
+func (s *countingStore) Identity(ctx context.Context, namespace, recorded string) (string, time.Duration, error) {
+	s.calls.Add(1)
+	return s.Store.Identity(ctx, namespace, recorded)
+}
+
 // BenchmarkJoin joins and leaves a file store in which 1,000 of 1,024 workers are taken.
+// They are reserved, because generators would add their own calls to the store.
 func BenchmarkJoin(b *testing.B) {
 	store, o := &countingStore{Store: idtest.Must(filestore.Open(b.TempDir()))}, &fleet.Options{Create: true, Window: time.Hour}
-	for range 1000 {
-		closeLater(b, idtest.Must(fleet.Snowflake(b.Context(), store, "orders", o)).Close)
+	if err := idtest.Must(fleet.Snowflake(b.Context(), store, "orders", o)).Close(); err != nil {
+		b.Fatal(err)
+	}
+	for worker := range 1000 {
+		idtest.Must(fleet.Reserve(b.Context(), store, "orders", worker, "another writer"))
 	}
 	var calls int64
 	for b.Loop() {
