@@ -194,9 +194,11 @@ func (h *holder) usable(r workerRecord, next int64) bool {
 // propose tries to move old's mark to a window past base. The window is never added to
 // the old mark, so that crashes and retries cannot push a lease into the future.
 func (h *holder) propose(ctx context.Context, old workerRecord, base, next int64) (granted bool, err error) {
-	mark := max(old.Mark, base+min(h.window, h.format.MaxTick()-base))
-	r := h.successor(old, h.claimable(old, next), mark)
-	r.OffClock = h.watchClocks(base)
+	r := workerRecord{
+		Worker: old.Worker, After: h.claimable(old, next), Mark: max(old.Mark, base+min(h.window, h.format.MaxTick()-base)),
+		Holder: h.opts.Holder, WindowMs: h.opts.Window.Milliseconds(), Owner: h.owner,
+		Store: checksum(h.namespace.Identity), OffClock: h.watchClocks(base), revision: old.next(),
+	}
 	if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), old.stored, r); err != nil {
 		h.failed = failedWrites{old.Worker, old.Version, h.failed.on(old) + 1}
 		return false, err
@@ -215,13 +217,6 @@ func (h *holder) propose(ctx context.Context, old workerRecord, base, next int64
 	}
 	h.accept(r)
 	return true, nil
-}
-
-func (h *holder) successor(old workerRecord, after, mark int64) workerRecord {
-	return workerRecord{
-		Worker: old.Worker, Mark: mark, Holder: h.opts.Holder, WindowMs: h.opts.Window.Milliseconds(),
-		After: after, Owner: h.owner, Store: checksum(h.namespace.Identity), revision: old.next(),
-	}
 }
 
 // accept takes up the grant of an acknowledged write. The engine's open tick stays valid
@@ -253,9 +248,8 @@ func (h *holder) release(ctx context.Context) error {
 		if !h.wrote(r) || mark >= r.Mark {
 			return nil
 		}
-		released := h.successor(r, r.After, mark)
-		released.WindowMs, released.OffClock = 0, r.OffClock
-		if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), r.stored, released); swapped || err != nil {
+		r.Mark, r.WindowMs, r.revision = mark, 0, r.next()
+		if swapped, err := swap(ctx, h.ledger, workerKey(r.Worker), r.stored, r); swapped || err != nil {
 			return err
 		}
 		if r, err = h.ledger.readWorker(ctx, h.format, g.worker); err != nil {
