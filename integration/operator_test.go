@@ -183,21 +183,17 @@ func behindTLS(t *testing.T, plain string) (addr, authority string) {
 	return l.Addr().String(), authority
 }
 
-// TestDocumentedOperations runs the commands on the operator's pages, in order. A server's
-// URL there becomes a folder, as another store than the database.
+// TestDocumentedOperations runs the commands on the operator's pages, in order, with a database as the store.
 func TestDocumentedOperations(t *testing.T) {
-	d, elsewhere := newMintDB(t), t.TempDir()
-	operator{t, elsewhere}.run(0, "new lustid --namespace orders --create")
+	d := newMintDB(t)
 	script := "set -e -o pipefail\n" + `psql() { "$PSQL" "$@" "$IDMINT_STORE"; }; idmint() { "$IDMINT" "$@" <<<yes; }` + "\n"
-	for _, page := range []string{"postgres", "operating"} {
-		for _, line := range regexp.MustCompile(`(?m)^ *idmint .*\n`).FindAllString(string(must(os.ReadFile("../docs/"+page+".md"))(t)), -1) {
-			script += regexp.MustCompile(`\w+://\S+`).ReplaceAllLiteralString(line, `"$ELSEWHERE"`)
-		}
+	for _, page := range []string{"postgres", "fleet"} {
+		script += strings.Join(regexp.MustCompile(`(?m)^ *idmint .*\n`).FindAllString(string(must(os.ReadFile("../docs/"+page+".md"))(t)), -1), "")
 	}
 	cmd := exec.CommandContext(t.Context(), "bash", "-c", script+"idmint workers")
-	cmd.Env = append(os.Environ(), "IDMINT="+schema.Command(), "PSQL="+d.server.Program("psql"), "IDMINT_STORE="+d.url, "ELSEWHERE="+elsewhere)
+	cmd.Env = append(os.Environ(), "IDMINT="+schema.Command(), "PSQL="+d.server.Program("psql"), "IDMINT_STORE="+d.url)
 	out, err := cmd.CombinedOutput()
-	if err != nil || !regexp.MustCompile(`(?s)\nfloor: .* 7  reserved .* 1023  reserved `).Match(out) {
+	if err != nil || !regexp.MustCompile(`(?s)\nfloor: .* 0  reserved .* 1023  reserved `).Match(out) {
 		t.Errorf("%s\n%v: %s", script, err, out[max(len(out)-2000, 0):])
 	}
 }

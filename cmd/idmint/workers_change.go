@@ -144,9 +144,7 @@ func describeFloor(ns fleet.Namespace, floor, now time.Time) string {
 		plan += ", which has passed."
 	}
 	for _, w := range ns.Workers {
-		if w.State == fleet.Reserved && strings.HasPrefix(w.Holder, "postgres:") {
-			plan += fmt.Sprintf("\nWorker %d (%q) will not know of it until you run its script from \"idmint schema --mint\" again.", w.Number, w.Holder)
-		} else if w.State == fleet.Reserved {
+		if w.State == fleet.Reserved && !strings.HasPrefix(w.Holder, "postgres:") { // PostgreSQL's function reads the floor
 			plan += fmt.Sprintf("\nWorker %d (%q) is reserved, so its holder will not know of it.", w.Number, w.Holder)
 		}
 	}

@@ -60,6 +60,7 @@ func openEtcd(ctx context.Context, u serverURL) (*Store, error) {
 		return nil, err
 	}
 	return &Store{
+		Name:       u.name(),
 		Records:    etcdstore.New(client, prefix),
 		Namespaces: func(ctx context.Context) ([]string, error) { return etcdNamespaces(ctx, client, prefix) },
 		Close:      client.Close,

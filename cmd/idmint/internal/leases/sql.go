@@ -28,17 +28,7 @@ type Database struct {
 
 // OpenDatabase connects to a postgres:// or mysql:// URL, within [Timeout]. No error shows the password.
 func OpenDatabase(ctx context.Context, url string) (*Database, error) {
-	u, err := parseURL(url, "postgres", "mysql")
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
-	defer cancel()
-	db, err := connect(ctx, u)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", u.name(), err)
-	}
-	return db, nil
+	return dial(ctx, url, connect, "postgres", "mysql")
 }
 
 func connect(ctx context.Context, u serverURL) (*Database, error) {
@@ -88,7 +78,7 @@ func openSQL(ctx context.Context, u serverURL, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Close: db.Close, Namespaces: func(ctx context.Context) ([]string, error) { return sqlNamespaces(ctx, db.DB) }}
+	s := &Store{Name: db.Name, Close: db.Close, Namespaces: func(ctx context.Context) ([]string, error) { return sqlNamespaces(ctx, db.DB) }}
 	if !create {
 		_, err = s.Namespaces(ctx)
 	}

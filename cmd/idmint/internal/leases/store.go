@@ -43,6 +43,22 @@ func (s *Store) Inspect(ctx context.Context, namespace string) (fleet.Namespace,
 // ErrAbsent reports a folder or a database in which no lease was ever kept.
 var ErrAbsent = errors.New("no leases")
 
+// Help describes the stores, for the help of a subcommand that has --store.
+const Help = `The store is --store, or else $IDMINT_STORE, or else a folder of your own: idmint in
+$XDG_STATE_HOME or ~/.local/state (on macOS ~/Library/Application Support, on Windows
+%LocalAppData%). A store on a server is one of these:
+
+  postgres://USER:PASSWORD@HOST:5432/DATABASE
+      with pgx's parameters, such as sslmode; $PGPASSWORD and ~/.pgpass work too
+  mysql://USER:PASSWORD@HOST:3306/DATABASE
+      with go-sql-driver/mysql's parameters, such as tls=true
+  etcd://USER:PASSWORD@HOST:2379,HOST:2379/PREFIX
+      with tls=true, or the files cacert, cert and key; PREFIX is what etcdstore.New is given,
+      /idmint by default, and one without a leading slash goes in the parameter prefix
+
+In a user name, password or parameter, write @ / ? # % & as %40 %2F %3F %23 %25 %26. Other
+users of a host can see arguments, so put a URL that has a password in $IDMINT_STORE.`
+
 // Flag is the flag --store: a folder or a URL. It may hold a password.
 type Flag string
 
@@ -76,23 +92,12 @@ func (f *Flag) open(ctx context.Context, create bool) (*Store, error) {
 	if !isURL(f.Given()) {
 		return openFolder(f.Given(), create)
 	}
-	u, err := parseURL(f.Given(), "postgres", "mysql", "etcd")
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
-	defer cancel()
-	var s *Store
-	if u.scheme == "etcd" {
-		s, err = openEtcd(ctx, u)
-	} else {
-		s, err = openSQL(ctx, u, create)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", u.name(), err)
-	}
-	s.Name = u.name()
-	return s, nil
+	return dial(ctx, f.Given(), func(ctx context.Context, u serverURL) (*Store, error) {
+		if u.scheme == "etcd" {
+			return openEtcd(ctx, u)
+		}
+		return openSQL(ctx, u, create)
+	}, "postgres", "mysql", "etcd")
 }
 
 func openFolder(dir string, create bool) (_ *Store, err error) {

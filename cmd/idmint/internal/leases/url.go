@@ -2,6 +2,8 @@ package leases
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -55,6 +57,21 @@ func parseURL(text string, schemes ...string) (serverURL, error) {
 		}
 	}
 	return u, nil
+}
+
+// dial opens a URL with one of the schemes, within [Timeout].
+func dial[T any](ctx context.Context, text string, open func(context.Context, serverURL) (*T, error), schemes ...string) (*T, error) {
+	u, err := parseURL(text, schemes...)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	opened, err := open(ctx, u)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", u.name(), err)
+	}
+	return opened, nil
 }
 
 // name returns the part of the URL that may be shown.
