@@ -29,7 +29,7 @@ import (
 	"github.com/idmint/idmint/snowflake"
 )
 
-var long = flag.Bool("long", false, "write ten million ids to MySQL, instead of 300,000 to MariaDB")
+var long = flag.Bool("long", false, "write ten million ids to MySQL, instead of 300,000 to MariaDB; give a -timeout too")
 
 // There are few workers, so each passes through many hands, and two processes that had the same
 // one would clash in every millisecond that they shared.
