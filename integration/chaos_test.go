@@ -210,7 +210,7 @@ func (c *chaos) kill(m *minter) {
 	_ = m.cmd.Process.Kill() // if it has already ended, its stderr says why
 	<-m.done
 	if _ = m.cmd.Wait(); m.stderr.Len() > 0 {
-		c.Errorf("a minter said: %s", &m.stderr)
+		c.Errorf("a minter said: %.1000s", &m.stderr)
 	}
 }
 

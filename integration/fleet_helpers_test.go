@@ -125,6 +125,7 @@ func warnings(f func()) string {
 func fillPool(t *testing.T, db *sql.DB, n int) {
 	db.SetMaxIdleConns(n)
 	for range n {
-		defer must(db.Conn(t.Context()))(t).Close()
+		conn := must(db.Conn(t.Context()))(t)
+		defer func() { check(t, conn.Close()) }()
 	}
 }

@@ -57,7 +57,7 @@ var (
 
 	postgresLosses = []loss{{"dump reloaded", postgresDump("", "--clean")}, replicaPromoted, restoredInPlace, restoredElsewhere,
 		{"rows deleted and copied back", postgresDump("DELETE FROM idmint_leases;", "--data-only")},
-		{"table emptied and rows inserted", postgresDump("TRUNCATE idmint_leases;", "--data-only", "--inserts")}}
+		{"table emptied and rows inserted", postgresDump("TRUNCATE idmint_leases;", "--data-only", "--inserts", "--on-conflict-do-nothing")}}
 	mysqlLosses = []loss{{"dump reloaded", mysqlDump}, replicaPromoted, restoredInPlace, restoredElsewhere}
 
 	postgres15 = product{"postgres", "postgres", startPostgres, postgresLosses}

@@ -115,8 +115,9 @@ func mint[T interface {
 			err = binary.Write(os.Stdout, binary.LittleEndian, []uint64(b))
 			b[1]++
 		}
-		// A dump that is being reloaded shows an empty table for a moment.
-		if errors.Is(err, fleet.ErrUnavailable) || errors.Is(err, fleet.ErrNoWorker) || errors.Is(err, fleet.ErrNoNamespace) {
+		// While a dump is being reloaded, a namespace or its record is missing for a moment.
+		if errors.Is(err, fleet.ErrUnavailable) || errors.Is(err, fleet.ErrNoWorker) ||
+			errors.Is(err, fleet.ErrNoNamespace) || errors.Is(err, fleet.ErrBadRecord) {
 			time.Sleep(50 * time.Millisecond)
 		} else if err != nil {
 			return err

@@ -9,7 +9,7 @@ var storeMutants = []mutant{
 	},
 	{
 		"the file store does not sync the folder", "fleet/filestore/os_unix.go",
-		"f, err := os.Open(dir)", "if ON { return nil }; f, err := os.Open(dir)", "fleet/filestore", "TestAWriteIsSynced",
+		`f, err := d.root.Open(".")`, `if ON { return nil }; f, err := d.root.Open(".")`, "fleet/filestore", "TestAWriteIsSynced",
 	},
 	{
 		"the SQL swap ignores the row count", "fleet/sqlstore/sqlstore.go",

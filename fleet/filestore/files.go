@@ -24,8 +24,8 @@ var syncFile = (*os.File).Sync
 
 // readFile returns a record. It cuts short one that is too long to be valid, which
 // leaves the reporting of all damage to package fleet.
-func readFile(path string) (value string, found bool, err error) {
-	f, err := openRecord(path)
+func (d folder) readFile(name string) (value string, found bool, err error) {
+	f, err := d.openFile(name, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", false, nil
 	} else if err != nil {
@@ -38,9 +38,9 @@ func readFile(path string) (value string, found bool, err error) {
 	return string(b), true, nil
 }
 
-// replaceFile puts value at path by way of temp, which the caller's lock must cover.
-func replaceFile(path, temp, value string) error {
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, fileMode)
+// replaceFile puts value in a file, durably, by way of temp, which the caller's lock must cover.
+func (d folder) replaceFile(name, temp, value string) error {
+	f, err := d.openFile(temp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,10 @@ func replaceFile(path, temp, value string) error {
 	if err = errors.Join(err, syncFile(f), f.Close()); err != nil {
 		return err
 	}
-	return rename(temp, path)
+	if err := d.rename(temp, name); err != nil {
+		return err
+	}
+	return d.sync()
 }
 
 // makeDir creates dir and its parents, durably. It syncs even if dir exists, since
@@ -64,21 +67,21 @@ func makeDir(dir string) error {
 	if err := os.MkdirAll(dir, dirMode); err != nil {
 		return err
 	}
-	if err := syncDir(parent); missing != nil {
+	if err := inFolder(parent, folder.sync); missing != nil {
 		return err
 	}
 	return nil // the parent of a folder that an administrator made may be closed to us
 }
 
-// lock takes the exclusive lock on path. The system drops it if the process dies.
-func lock(ctx context.Context, path string) (*os.File, error) {
+// lock takes the exclusive lock on a file. The system drops it if the process dies.
+func (d folder) lock(ctx context.Context, name string) (*os.File, error) {
 	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
-		if f, err := tryLock(path); f != nil || err != nil {
+		if f, err := d.tryLock(name); f != nil || err != nil {
 			return f, err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, fmt.Errorf("waiting for %s: %w", path, ctx.Err())
+			return nil, fmt.Errorf("waiting for %s: %w", name, ctx.Err())
 		case <-time.After(pause):
 		}
 	}

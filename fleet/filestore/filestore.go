@@ -56,15 +56,12 @@ func Open(dir string) (*Store, error) {
 }
 
 func wrap(err error) error {
-	if err == nil {
-		return nil
-	}
 	return fmt.Errorf("filestore: %w", err)
 }
 
-// folder escapes all but a-z, 0-9 and '-', so that no name is a path, and none is
-// another's on a file system that ignores case or normalises Unicode.
-func (s *Store) folder(namespace string) string {
+// path names a namespace's folder. It escapes all but a-z, 0-9 and '-', so that no name
+// is a path, and none is another's on a file system that ignores case or normalises Unicode.
+func (s *Store) path(namespace string) string {
 	name := []byte(namespacePrefix)
 	for _, c := range []byte(namespace) {
 		if 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '-' {
@@ -85,7 +82,7 @@ func (s *Store) Namespaces() ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		name, err := url.PathUnescape(strings.TrimPrefix(entry.Name(), namespacePrefix))
-		if err == nil && s.folder(name) == filepath.Join(s.dir, entry.Name()) {
+		if err == nil && s.path(name) == filepath.Join(s.dir, entry.Name()) {
 			names = append(names, name)
 		}
 	}
@@ -98,8 +95,23 @@ func (s *Store) Get(ctx context.Context, namespace, key string) (value string, f
 	if err := errors.Join(ctx.Err(), limits.CheckRecord(namespace, key, "")); err != nil {
 		return "", false, err
 	}
-	value, found, err = readFile(s.Locate(namespace, key))
-	return value, found, wrap(err)
+	err = s.inNamespace(namespace, func(d folder) (err error) {
+		value, found, err = d.readFile(key + recordSuffix)
+		return err
+	})
+	return value, found, err
+}
+
+// inNamespace calls f with a namespace's folder. If there is none, it does nothing.
+func (s *Store) inNamespace(namespace string, f func(folder) error) error {
+	dir := s.path(namespace)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := inFolder(dir, f); err != nil {
+		return fmt.Errorf("filestore: in %s: %w", dir, err)
+	}
+	return nil
 }
 
 // List returns the values of a namespace's records by key.
@@ -107,32 +119,38 @@ func (s *Store) List(ctx context.Context, namespace string) (map[string]string, 
 	if err := errors.Join(ctx.Err(), limits.CheckNamespace(namespace)); err != nil {
 		return nil, err
 	}
-	dir, values := s.folder(namespace), map[string]string{}
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return values, nil
-	} else if err != nil {
-		return nil, wrap(err)
-	}
-	for _, entry := range entries {
-		key, ok := strings.CutSuffix(entry.Name(), recordSuffix)
-		if !ok || strings.HasPrefix(key, ".") { // such as the "._" files that macOS leaves
-			continue
-		}
-		value, found, err := readFile(filepath.Join(dir, entry.Name()))
+	values := map[string]string{}
+	err := s.inNamespace(namespace, func(d folder) error {
+		f, err := d.openFile(".", os.O_RDONLY)
 		if err != nil {
-			return nil, wrap(err)
+			return err
 		}
-		if found {
-			values[key] = value
+		names, err := f.Readdirnames(0)
+		if err = errors.Join(err, f.Close()); err != nil {
+			return err
 		}
+		for _, name := range names {
+			key, ok := strings.CutSuffix(name, recordSuffix)
+			if !ok || strings.HasPrefix(key, ".") { // such as the "._" files that macOS leaves
+				continue
+			}
+			if value, found, err := d.readFile(name); err != nil {
+				return err
+			} else if found {
+				values[key] = value
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return values, nil
 }
 
 // Locate returns the path of a record's file.
 func (s *Store) Locate(namespace, key string) string {
-	return filepath.Join(s.folder(namespace), key+recordSuffix)
+	return filepath.Join(s.path(namespace), key+recordSuffix)
 }
 
 // CompareAndSwap sets a record to value if it now has the value old, or, for an empty
@@ -141,30 +159,24 @@ func (s *Store) CompareAndSwap(ctx context.Context, namespace, key, old, value s
 	if err := errors.Join(ctx.Err(), limits.CheckRecord(namespace, key, value)); err != nil {
 		return false, err
 	}
-	dir := s.folder(namespace)
 	if old == "" {
-		if err := makeDir(dir); err != nil {
+		if err := makeDir(s.path(namespace)); err != nil {
 			return false, wrap(err)
 		}
 	}
-	path := filepath.Join(dir, key)
-	held, err := lock(ctx, path+".lock")
-	if errors.Is(err, fs.ErrNotExist) && old != "" {
-		return false, nil
-	} else if err != nil {
-		return false, wrap(err)
-	}
-	defer unlock(held)
-
-	current, found, err := readFile(path + recordSuffix)
-	if err != nil || current != old || found != (old != "") {
-		return false, wrap(err)
-	}
-	if err := replaceFile(path+recordSuffix, path+".tmp", value); err != nil {
-		return false, wrap(err)
-	}
-	if err := syncDir(dir); err != nil {
-		return false, wrap(err)
-	}
-	return true, nil
+	err = s.inNamespace(namespace, func(d folder) error {
+		held, err := d.lock(ctx, key+".lock")
+		if err != nil {
+			return err
+		}
+		defer unlock(held)
+		current, found, err := d.readFile(key + recordSuffix)
+		if err != nil || current != old || found != (old != "") {
+			return err
+		}
+		err = d.replaceFile(key+recordSuffix, key+".tmp", value)
+		swapped = err == nil
+		return err
+	})
+	return swapped, err
 }

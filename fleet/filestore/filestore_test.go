@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,6 +23,17 @@ func open(t *testing.T) *Store {
 		t.Skip("no file locks on this platform")
 	}
 	return idtest.Must(Open(filepath.Join(t.TempDir(), "new", "folder")))
+}
+
+// lockFile locks a file of the namespace "a".
+func lockFile(t *testing.T, s *Store, name string) (held *os.File) {
+	if err := inFolder(s.path("a"), func(d folder) (err error) {
+		held, err = d.lock(t.Context(), name)
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return held
 }
 
 func TestConformance(t *testing.T) { storetest.Run(t, open(t)) }
@@ -48,7 +60,7 @@ func TestNamesOnDisk(t *testing.T) {
 func TestDebrisAndDamage(t *testing.T) {
 	s := open(t)
 	write := func(name, content string) {
-		if err := os.WriteFile(filepath.Join(s.folder("a"), name), []byte(content), fileMode); err != nil {
+		if err := os.WriteFile(filepath.Join(s.path("a"), name), []byte(content), fileMode); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -81,7 +93,7 @@ func TestDebrisAndDamage(t *testing.T) {
 func TestAHeldLockStopsOneRecordOnly(t *testing.T) {
 	s := open(t)
 	idtest.Must(s.CompareAndSwap(t.Context(), "a", "1", "", "old"))
-	defer unlock(idtest.Must(lock(t.Context(), filepath.Join(s.folder("a"), "1.lock"))))
+	defer unlock(lockFile(t, s, "1.lock"))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
@@ -104,7 +116,7 @@ func TestAWriteIsSyncedBeforeItIsAcknowledged(t *testing.T) {
 
 	var synced []string
 	syncFile = func(f *os.File) error {
-		synced = append(synced, filepath.Base(f.Name())+" with the record "+string(idtest.Must(os.ReadFile(s.Locate("a", "1")))))
+		synced = append(synced, filepath.Base(filepath.Clean(f.Name()))+" with the record "+string(idtest.Must(os.ReadFile(s.Locate("a", "1")))))
 		return nil
 	}
 	idtest.Must(s.CompareAndSwap(t.Context(), "a", "1", "old", "new"))
@@ -114,9 +126,26 @@ func TestAWriteIsSyncedBeforeItIsAcknowledged(t *testing.T) {
 
 	broken := errors.New("input/output error")
 	for _, name := range []string{"1.tmp", "ns-a"} {
-		syncFile = func(f *os.File) error { return map[string]error{name: broken}[filepath.Base(f.Name())] }
+		syncFile = func(f *os.File) error { return map[string]error{name: broken}[filepath.Base(filepath.Clean(f.Name()))] }
 		if swapped, err := s.CompareAndSwap(t.Context(), "a", "1", "new", "newer"); swapped || !errors.Is(err, broken) {
 			t.Errorf("when %s could not be synced, the swap returned %v, %v", name, swapped, err)
 		}
+	}
+}
+
+// The backup holds a half-written file of the same name as the writer's.
+func TestAWriteStaysInTheFolderWhereItBegan(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not move a folder that is in use")
+	}
+	s, backup := open(t), t.TempDir()
+	idtest.Must(s.CompareAndSwap(t.Context(), "a", "1", "", "old"))
+	err := errors.Join(os.CopyFS(backup, os.DirFS(s.dir)), os.WriteFile(filepath.Join(backup, "ns-a", "1.tmp"), nil, fileMode))
+	defer func(original func(*os.File) error) { syncFile = original }(syncFile)
+	restore := sync.OnceValue(func() error { return errors.Join(err, os.Rename(s.dir, s.dir+".lost"), os.Rename(backup, s.dir)) })
+	syncFile = func(*os.File) error { return restore() }
+	idtest.Must(s.CompareAndSwap(t.Context(), "a", "1", "old", "new"))
+	if got := idtest.Must(s.List(t.Context(), "a"))["1"]; got != "old" {
+		t.Errorf("the restored record is %q", got)
 	}
 }

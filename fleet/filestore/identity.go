@@ -27,7 +27,7 @@ func (s *Store) Identity(ctx context.Context, namespace, recorded string) (ident
 	if err := errors.Join(ctx.Err(), limits.CheckNamespace(namespace)); err != nil {
 		return "", 0, err
 	}
-	marker := filepath.Join(s.folder(namespace), markerName)
+	marker := filepath.Join(s.path(namespace), markerName)
 	info, err := inode.Stat(marker)
 	if errors.Is(err, fs.ErrNotExist) {
 		age = inode.Quiet(filepath.Dir(marker)) // before the marker disturbs it

@@ -9,7 +9,11 @@ import (
 
 const supported = false
 
-func tryLock(string) (*os.File, error)    { return nil, errors.ErrUnsupported }
-func openRecord(string) (*os.File, error) { return nil, errors.ErrUnsupported }
-func rename(_, _ string) error            { return errors.ErrUnsupported }
-func syncDir(string) error                { return errors.ErrUnsupported }
+type folder struct{}
+
+func inFolder(string, func(folder) error) error { return errors.ErrUnsupported }
+
+func (folder) openFile(string, int) (*os.File, error) { return nil, errors.ErrUnsupported }
+func (folder) tryLock(string) (*os.File, error)       { return nil, errors.ErrUnsupported }
+func (folder) rename(_, _ string) error               { return errors.ErrUnsupported }
+func (folder) sync() error                            { return errors.ErrUnsupported }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 	"unsafe"
@@ -17,8 +18,16 @@ const (
 
 var moveFileEx = syscall.NewLazyDLL("kernel32.dll").NewProc("MoveFileExW")
 
-// tryLock opens path without sharing, and returns nil if it is already open.
-func tryLock(path string) (*os.File, error) {
+// A folder is only a path: Windows does not move one while a lock is open in it.
+type folder string
+
+func inFolder(dir string, f func(folder) error) error { return f(folder(dir)) }
+
+func (d folder) path(name string) string { return filepath.Join(string(d), name) }
+
+// tryLock opens a file without sharing, and returns nil if it is already open.
+func (d folder) tryLock(file string) (*os.File, error) {
+	path := d.path(file)
 	name, err := syscall.UTF16PtrFromString(path)
 	if err != nil {
 		return nil, err
@@ -47,22 +56,22 @@ func patiently(f func() error) error {
 	}
 }
 
-func openRecord(path string) (f *os.File, err error) {
+func (d folder) openFile(name string, flag int) (f *os.File, err error) {
 	err = patiently(func() error {
-		f, err = os.Open(path)
+		f, err = os.OpenFile(d.path(name), flag, fileMode)
 		return err
 	})
 	return f, err
 }
 
 // rename returns once the move is on disk.
-func rename(from, to string) error {
+func (d folder) rename(from, to string) error {
 	const replaceExisting, writeThrough = 0x1, 0x8
-	fromName, err := syscall.UTF16PtrFromString(from)
+	fromName, err := syscall.UTF16PtrFromString(d.path(from))
 	if err != nil {
 		return err
 	}
-	toName, err := syscall.UTF16PtrFromString(to)
+	toName, err := syscall.UTF16PtrFromString(d.path(to))
 	if err != nil {
 		return err
 	}
@@ -75,5 +84,5 @@ func rename(from, to string) error {
 	})
 }
 
-// syncDir has nothing to do: Windows cannot sync a folder, and rename writes through.
-func syncDir(string) error { return nil }
+// sync has nothing to do: Windows cannot sync a folder, and rename writes through.
+func (folder) sync() error { return nil }

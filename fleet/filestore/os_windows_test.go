@@ -11,7 +11,7 @@ import (
 func TestAReadWaitsForABusyFile(t *testing.T) {
 	s := open(t)
 	idtest.Must(s.CompareAndSwap(t.Context(), "a", "1", "", "value"))
-	held := idtest.Must(tryLock(s.Locate("a", "1")))
+	held := lockFile(t, s, "1.lease")
 	time.AfterFunc(100*time.Millisecond, func() { unlock(held) })
 	if value, _, err := s.Get(t.Context(), "a", "1"); value != "value" || err != nil {
 		t.Errorf("Get returned %q, %v", value, err)
