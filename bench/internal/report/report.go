@@ -17,8 +17,8 @@ import (
 
 const docs = "../docs"
 
-// Machine describes where the figures were measured.
-func Machine() string {
+// machine describes where the figures were measured.
+func machine() string {
 	cpu := runtime.GOARCH
 	info, _ := os.ReadFile("/proc/cpuinfo") // without it, the architecture will do
 	for line := range strings.Lines(string(info)) {
@@ -27,41 +27,6 @@ func Machine() string {
 		}
 	}
 	return fmt.Sprintf("%s, %d CPUs, %s/%s, %s", cpu, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-}
-
-// A Section is Markdown under construction.
-type Section struct{ strings.Builder }
-
-// Paragraph adds a paragraph.
-func (s *Section) Paragraph(format string, args ...any) {
-	fmt.Fprintf(&s.Builder, "\n"+format+"\n", args...)
-}
-
-// Table starts a table, whose first column is text and the rest figures.
-func (s *Section) Table(headings ...string) {
-	s.WriteString("\n")
-	s.Row(headings...)
-	s.WriteString("|---|" + strings.Repeat("--:|", len(headings)-1) + "\n")
-}
-
-// Row adds a row to the table.
-func (s *Section) Row(cells ...string) { s.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
-
-// Publish prints the section, and puts it between its markers in performance.md.
-func (s *Section) Publish(name string) error {
-	fmt.Print(s)
-	path := filepath.Join(docs, "performance.md")
-	page, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	begin, end := "<!-- "+name+" -->\n", "\n<!-- end of "+name+" -->"
-	before, rest, _ := strings.Cut(string(page), begin)
-	_, after, ok := strings.Cut(rest, end)
-	if !ok {
-		return fmt.Errorf("%s lacks the markers for %q", path, name)
-	}
-	return os.WriteFile(path, []byte(before+begin+s.String()+end+after), 0o644)
 }
 
 // A Series is one value for each label of a chart.

@@ -19,7 +19,7 @@ func (r *Results) Add(work, peer, format string, args ...any) {
 
 // Publish prints the rows, and puts them under the table's heading for the named benchmark.
 func (r *Results) Publish(name string) error {
-	rows := fmt.Sprintf("| **`./%s`** | %s | |\n%s", name, Machine(), &r.rows)
+	rows := fmt.Sprintf("| **`./%s`** | %s | |\n%s", name, machine(), &r.rows)
 	fmt.Print(rows)
 	path := filepath.Join(docs, "performance.md")
 	page, err := os.ReadFile(path)
