@@ -53,10 +53,7 @@ includes a function that is more than a minute ahead of the clock.`,
 			if url = cmp.Or(url, os.Getenv("DATABASE_URL")); url == "" {
 				return cli.Usagef("give the database's URL with --db, or in DATABASE_URL")
 			}
-			if _, err := cli.OneOf("kind", kind, "lustid", "snowflake"); err != nil {
-				return err
-			}
-			if err := t.Resolve(cmd, kind, kinds.Minted); err != nil {
+			if err := t.Resolve(cmd, kind, kinds.Leased); err != nil {
 				return err
 			}
 			plan, err := planAdoption(cmd, url, &function, t.Kind.Library, tables)

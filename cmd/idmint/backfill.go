@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/cmd/idmint/internal/leases"
@@ -69,7 +68,7 @@ tick that they see.
 			}
 			library := t.Kind.Library
 			leased, err := lease.Applies(cmd, library)
-			if err := cmp.Or(cli.OnlyFor(cmd, leases.Has(library), "lustid and snowflake", "worker"), err); err != nil {
+			if err := cmp.Or(cli.OnlyFor(cmd, library.Leased, kinds.List(kinds.Leased), "worker"), err); err != nil {
 				return err
 			}
 			if leased {
@@ -106,7 +105,7 @@ func withUnusedWorker(ctx context.Context, f *leases.Fleet, use func(kinds.Backf
 	var worker io.Closer = io.NopCloser(nil)
 	err := use(func(t time.Time) (kinds.Value, error) {
 		if idAt == nil {
-			opened, closer, err := openBackfill(ctx, f)
+			opened, closer, err := f.Backfill(ctx)
 			if errors.Is(err, fleet.ErrNoWorker) {
 				err = fmt.Errorf("%w\nTo name a worker yourself, give --worker", err)
 			}
@@ -118,13 +117,4 @@ func withUnusedWorker(ctx context.Context, f *leases.Fleet, use func(kinds.Backf
 		return idAt(t)
 	})
 	return cmp.Or(err, worker.Close())
-}
-
-func openBackfill(ctx context.Context, f *leases.Fleet) (kinds.Backfill, io.Closer, error) {
-	if f.Kind == catalog.LUSTID {
-		b, err := fleet.BackfillLUSTID(ctx, f.Records, f.Namespace, f.Options)
-		return kinds.IntegerBackfill(b.At), b, err
-	}
-	b, err := fleet.BackfillSnowflake(ctx, f.Records, f.Namespace, f.Options)
-	return kinds.IntegerBackfill(b.At), b, err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -25,7 +24,6 @@ type search struct {
 	env                  *cli.Env
 	finder               *recognise.Finder
 	only, asJSON, asText bool
-	colour               bool
 	timed                bool // whether only the ids of a span are wanted
 	since, until         time.Time
 
@@ -36,10 +34,9 @@ type search struct {
 
 func findCommand(env *cli.Env) *cobra.Command {
 	var (
-		s            = search{env: env}
-		layout       kinds.LayoutFlags
-		names        []string
-		since, until string
+		s      = search{env: env}
+		layout kinds.LayoutFlags
+		names  []string
 	)
 	cmd := &cobra.Command{
 		Use:   "find [FILE… | TEXT…]",
@@ -68,14 +65,14 @@ and the readings of inspect. Lines and columns count from 1, and a column counts
   idmint find --only dump.json | sort -u`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			table, named, err := layout.ResolveAll(cmd, names)
+			table, named, err := layout.Resolve(cmd, nil, names...)
 			if err != nil {
 				return err
 			}
-			if err := s.setSpan(cmd, since, until); err != nil {
+			if s.since, s.until, err = env.SpanFlags(cmd, "since", "until"); err != nil {
 				return err
 			}
-			s.finder, s.colour = recognise.NewFinder(table, named, time.Now), env.Out.Colour()
+			s.finder, s.timed = recognise.NewFinder(table, named, time.Now), cmd.Flags().Changed("since") || cmd.Flags().Changed("until")
 			if len(args) == 0 {
 				return s.read(env.In, "", true)
 			}
@@ -90,8 +87,8 @@ and the readings of inspect. Lines and columns count from 1, and a column counts
 	cmd.Flags().BoolVar(&s.only, "only", false, "write only the ids, one a line")
 	cmd.Flags().BoolVar(&s.asJSON, "json", false, "write one JSON object for each id")
 	cmd.Flags().BoolVar(&s.asText, "text", false, "search the arguments as text, even if they name files")
-	cmd.Flags().StringVar(&since, "since", "0001-01-01", "keep the lines with an id from this `time` or later")
-	cmd.Flags().StringVar(&until, "until", "9999-12-31", "keep the lines with an id from this `time` or earlier")
+	cmd.Flags().String("since", "0001-01-01", "keep the lines with an id from this `time` or later")
+	cmd.Flags().String("until", "9999-12-31", "keep the lines with an id from this `time` or earlier")
 	cmd.Flags().StringSliceVar(&names, "as", nil, "look for these `kinds` alone, with commas between them")
 	cli.CompleteFlag(cmd, "as", kinds.Names(nil))
 	cmd.MarkFlagsMutuallyExclusive("only", "json")
@@ -125,7 +122,7 @@ func (s *search) argument(arg string, alone bool) error {
 func (s *search) read(r io.Reader, file string, alone bool) error {
 	text, out := records.NewText(s.env.Out.FlushBeforeReads(r)), io.Writer(s.env.Out)
 	copies := !s.only && !s.asJSON
-	if s.column = 1; copies && alone && !s.env.Out.Terminal() {
+	if s.column = 1; copies && alone && !s.env.Out.Terminal {
 		out = text.Writer(out)
 	}
 	return s.finder.Scan(text, func(p *recognise.Piece) error {
@@ -177,26 +174,12 @@ func (s *search) list(p *recognise.Piece, file string) {
 }
 
 func (s *search) annotate(line string, matches []recognise.Match) {
-	on, off := " ", ""
-	if s.colour {
-		on, off = " "+recognise.Cyan, recognise.Plain
-	}
 	copied := 0
 	for _, m := range matches {
-		s.out = append(append(s.out, line[copied:m.End]...), on...)
-		s.out, copied = append(recognise.AppendNote(s.out, m.Readings), off...), m.End
+		s.out = append(append(s.out, line[copied:m.End]...), ' ')
+		s.out, copied = append(s.out, s.env.Out.Paint(cli.Cyan, recognise.Note(m.Readings))...), m.End
 	}
 	s.out = append(s.out, line[copied:]...)
-}
-
-func (s *search) setSpan(cmd *cobra.Command, since, until string) error {
-	var first, last error
-	s.since, first = s.env.TimeFlag("since", since)
-	s.until, last = s.env.TimeFlag("until", until)
-	if s.timed = cmd.Flags().Changed("since") || cmd.Flags().Changed("until"); cmp.Or(first, last) == nil && s.until.Before(s.since) {
-		return cli.Usagef("--since, %s, is after --until, %s", s.since.Format(time.RFC3339Nano), s.until.Format(time.RFC3339Nano))
-	}
-	return cmp.Or(first, last)
 }
 
 // inSpan reports whether the tick of one of the id's readings overlaps the span.

@@ -16,7 +16,18 @@ func inspectCommand(env *cli.Env) *cobra.Command {
 		reader recognise.Reader
 		f      = records.Filter{IsValue: reader.IsID}
 		asJSON bool
+		show   view
 	)
+	f.NewConvert = func(int) records.Convert {
+		return func(dst []byte, value string) ([]byte, error) {
+			now := time.Now() // the input may be a log that is still being written
+			readings, err := reader.Ranked(value, now)
+			if err != nil {
+				return dst, err
+			}
+			return show(dst, value, readings, now)
+		}
+	}
 	cmd := &cobra.Command{
 		Use:   "inspect [ID…]",
 		Short: "Say what an id is",
@@ -46,14 +57,14 @@ With --json, each row gives an object instead, with its cells in row.
 				return err
 			}
 			switch {
-			case asJSON && f.Columns() > 1:
+			case asJSON && len(f.Columns) > 1:
 				return cli.Usagef("--json takes one --column")
 			case asJSON:
-				inspectAsJSON(&f, &reader)
-			case f.Columns() > 0:
-				inspectAsCells(&f, &reader)
+				show = jsonView(&f)
+			case len(f.Columns) > 0:
+				show, f.Suffixes = cellsView, []string{"_kind", "_time"}
 			default:
-				inspectAsReport(&f, &reader, recognise.NewReport(env.Out))
+				show, f.Instead = reportView(env.Out), func(string, error) []byte { return nil }
 			}
 			return f.Run(env, args)
 		},
@@ -65,40 +76,28 @@ With --json, each row gives an object instead, with its cells in row.
 	return cmd
 }
 
-// inspectWith makes f show the readings of each value.
-func inspectWith(f *records.Filter, r *recognise.Reader, show func([]byte, string, []recognise.Reading, time.Time) ([]byte, error)) {
-	f.NewConvert = func(int) records.Convert {
-		return func(dst []byte, value string) ([]byte, error) {
-			now := time.Now() // the input may be a log that is still being written
-			readings, err := r.Ranked(value, now)
-			if err != nil {
-				return dst, err
-			}
-			return show(dst, value, readings, now)
-		}
+// A view appends what is shown of a value's readings.
+type view func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error)
+
+func reportView(out *cli.Output) view {
+	gap := "" // before the next report
+	return func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
+		dst, gap = append(dst, gap...), "\n"
+		return recognise.AppendReport(dst, out, value, readings, now), nil
 	}
 }
 
-func inspectAsReport(f *records.Filter, r *recognise.Reader, report *recognise.Report) {
-	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
-		return report.Append(dst, value, readings, now), nil
-	})
-	f.Instead = func(string, error) []byte { return nil }
+func cellsView(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
+	readings = recognise.Likeliest(readings, now)
+	kind, at, agreed := recognise.Summary(readings)
+	if !agreed {
+		return dst, recognise.Ambiguous(value, readings)
+	}
+	return append(dst, kind+"\n"+at...), nil
 }
 
-func inspectAsCells(f *records.Filter, r *recognise.Reader) {
-	f.Suffixes = []string{"_kind", "_time"}
-	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
-		readings = recognise.Likeliest(readings, now)
-		kind, at, agreed := recognise.Summary(readings)
-		if !agreed {
-			return dst, recognise.Ambiguous(value, readings)
-		}
-		return append(dst, kind+"\n"+at...), nil
-	})
-}
-
-func inspectAsJSON(f *records.Filter, r *recognise.Reader) {
+// jsonView also makes f write an object for a bad value, and in place of a table's row.
+func jsonView(f *records.Filter) view {
 	var names, cells []string // of the current row, if the input is a table
 	object := func(value string, readings []recognise.Reading, now time.Time, err error) string {
 		var o, row recognise.Object
@@ -118,13 +117,13 @@ func inspectAsJSON(f *records.Filter, r *recognise.Reader) {
 		return o.JSON()
 	}
 	f.SeeRow = func(rowNames, rowCells []string) { names, cells = rowNames, rowCells }
-	inspectWith(f, r, func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
-		return append(dst, object(value, readings, now, nil)...), nil
-	})
 	f.Instead = func(value string, err error) []byte {
 		if err == nil && cells == nil {
 			return nil
 		}
 		return []byte(object(value, nil, time.Time{}, err))
+	}
+	return func(dst []byte, value string, readings []recognise.Reading, now time.Time) ([]byte, error) {
+		return append(dst, object(value, readings, now, nil)...), nil
 	}
 }

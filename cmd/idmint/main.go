@@ -77,7 +77,11 @@ func rootCommand(env *cli.Env) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetOut(env.Out)
-	root.AddCommand(commands(env)...)
+	root.AddCommand( // each is in the file of its name
+		adoptCommand(env), backfillCommand(env), convertCommand(env), findCommand(env), inspectCommand(env),
+		maskCommand(env), newCommand(env), oddsCommand(env), rangeCommand(env), schemaCommand(env),
+		serveCommand(env), unmaskCommand(env), workersCommand(env),
+	)
 	for _, cmd := range root.Commands() {
 		if cmd.ValidArgsFunction == nil {
 			cmd.ValidArgsFunction = cobra.NoFileCompletions

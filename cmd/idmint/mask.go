@@ -43,7 +43,7 @@ table's header is left out if it has a digit, since that could be a key.
 		Example: `  idmint mask --label user --key-file mask.key 00e3f1a2b4c5d6e7
   idmint mask --column id --prefix ord --column user_id --prefix usr -o public.csv < orders.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(reader.Resolve(cmd), flags.resolve(f.Columns())); err != nil {
+			if err := cmp.Or(reader.Resolve(cmd), flags.resolve(len(f.Columns))); err != nil {
 				return err
 			}
 			return f.Run(env, args)
@@ -101,8 +101,10 @@ func (f *maskFlags) resolve(columns int) (err error) {
 	text, source := os.Getenv(keyVariable), "$"+keyVariable
 	if f.keyFile != "" {
 		source = f.keyFile
-		if text, err = readKeyFile(f.keyFile); err != nil {
-			return err
+		if text, err = readSecret(f.keyFile, maxKeyFile+1); err != nil {
+			return fmt.Errorf("--key-file: %w; it takes a file's name, and a key itself goes in $%s", err, keyVariable)
+		} else if len(text) > maxKeyFile {
+			return cli.Usagef("%s is over 1 MB, so it is no file of keys", source)
 		}
 	}
 	if strings.TrimSpace(text) == "" {
@@ -114,19 +116,16 @@ func (f *maskFlags) resolve(columns int) (err error) {
 	return nil
 }
 
-func readKeyFile(path string) (string, error) {
+// readSecret returns up to limit bytes of a file's text. No error shows the path, which may be
+// the secret itself, given by mistake.
+func readSecret(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
-	if err != nil { // which would show the path, and that may be the key
-		return "", fmt.Errorf("--key-file: %w; it takes a file's name, and a key itself goes in $%s", cli.Cause(err), keyVariable)
+	if err != nil {
+		return "", cli.Cause(err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(records.NewText(file), maxKeyFile+1))
-	if len(text) > maxKeyFile {
-		return "", cli.Usagef("%s is over 1 MB, so it is no file of keys", path)
-	} else if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return string(text), nil
+	text, err := io.ReadAll(io.LimitReader(records.NewText(file), limit))
+	return string(text), cli.Cause(err)
 }
 
 // A masker hides and reveals the ids of one column.
@@ -207,7 +206,7 @@ func (m *masker) reveal(s string) (id kinds.ID, err error) {
 		return id, errNoLabel
 	case len(text) == masking.Len64:
 		v, failure := m.under(label).integers.Reveal(text)
-		id, err = kinds.ID{Kind: kinds.Any64(), Value: kinds.Uint64Value(v)}, failure
+		id, err = kinds.ID{Kind: kinds.Any64(), Value: kinds.IntegerValue(v)}, failure
 	default:
 		u, failure := m.under(label).uuids.Reveal(text)
 		id, err = kinds.ID{Kind: kinds.AnyUUID(), Value: kinds.UUIDValue(u)}, failure

@@ -8,6 +8,7 @@ import (
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
+	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 )
@@ -69,10 +70,10 @@ at the same moments, there will be more duplicates.`,
 func (k kindOdds) row() string {
 	n := k.DuplicatesPerDay
 	figure, note := fmt.Sprintf("%.3g", n), ""
-	switch {
-	case k.Kind == catalog.Snowflake:
+	switch kind := codec.Must(kinds.Lookup(kinds.Default(), k.Kind.String(), nil)); {
+	case kind.Library.NeedsWorker:
 		note = "  with distinct workers"
-	case k.Kind == catalog.GUID:
+	case kind.Grid == nil:
 		note = "  among one day's ids"
 	case n >= 100:
 		figure = fmt.Sprintf("%.0f", n)

@@ -14,8 +14,8 @@ import (
 
 func rangeCommand(env *cli.Env) *cobra.Command {
 	var (
-		t                kinds.Target
-		from, to, column string
+		t      kinds.Target
+		column string
 	)
 	cmd := &cobra.Command{
 		Use:   "range KIND --from TIME [--to TIME]",
@@ -42,42 +42,28 @@ binary column in MySQL, MariaDB or SQLite. A column's name that needs quotes mus
 			if err := t.Resolve(cmd, args[0], kinds.TimeOrdered); err != nil {
 				return err
 			}
-			start, end, err := span(env, &t, from, to)
-			if err != nil {
+			start, end, err := env.SpanFlags(cmd, "from", "to")
+			switch f := (format.Format{Name: t.Kind.Name, Grid: *t.Kind.Grid}); {
+			case err != nil:
 				return err
+			case start.Before(f.Epoch), !start.Before(f.End()):
+				return fmt.Errorf("--from: %w", f.TimeError(start))
+			case (kinds.ID{Kind: t.Kind, Value: t.Kind.MaxAt(end)}).IsSerial():
+				return fmt.Errorf("--to: up to %s, a %s is as small as the key of a serial column, and so has no time", end.Format(time.RFC3339Nano), f.Name)
+			case cmd.Flags().Changed("sql"):
+				return printBetween(env, &t, column, start, end)
 			}
-			if !cmd.Flags().Changed("sql") {
-				env.Out.Printf("%s\n%s\n", t.Append(nil, t.Kind.MinAt(start)), t.Append(nil, t.Kind.MaxAt(end)))
-				return nil
-			}
-			return printBetween(env, &t, column, start, end)
+			env.Out.Printf("%s\n%s\n", t.Append(nil, t.Kind.MinAt(start)), t.Append(nil, t.Kind.MaxAt(end)))
+			return nil
 		},
 	}
-	cmd.Flags().StringVar(&from, "from", "", "the span's first `time`, such as 2026-03-28T14:00:00Z or -2h")
-	cmd.Flags().StringVar(&to, "to", "now", "the span's last `time`")
+	cmd.Flags().String("from", "", "the span's first `time`, such as 2026-03-28T14:00:00Z or -2h")
+	cmd.Flags().String("to", "now", "the span's last `time`")
 	cmd.Flags().StringVar(&column, "sql", "", "write a BETWEEN clause for this `column`")
 	cli.Require(cmd, "from")
 	t.AddFlags(cmd)
 	env.AddTimeFlags(cmd)
 	return cmd
-}
-
-// span reads a span that has at least one tick of t's format.
-func span(env *cli.Env, t *kinds.Target, from, to string) (start, end time.Time, err error) {
-	if start, err = env.TimeFlag("from", from); err != nil {
-		return start, end, err
-	}
-	f := format.Format{Name: t.Kind.Name, Grid: *t.Kind.Grid}
-	switch end, err = env.TimeFlag("to", to); {
-	case err != nil:
-	case end.Before(start):
-		err = cli.Usagef("--from, %s, is after --to, %s", start.Format(time.RFC3339Nano), end.Format(time.RFC3339Nano))
-	case start.Before(f.Epoch), !start.Before(f.End()):
-		err = fmt.Errorf("--from: %w", f.TimeError(start))
-	case (kinds.ID{Kind: t.Kind, Value: t.Kind.MaxAt(end)}).IsSerial():
-		err = fmt.Errorf("--to: up to %s, a %s is as small as the key of a serial column, and so has no time", end.Format(time.RFC3339Nano), f.Name)
-	}
-	return start, end, err
 }
 
 func printBetween(env *cli.Env, t *kinds.Target, column string, start, end time.Time) error {
@@ -94,7 +80,7 @@ func printBetween(env *cli.Env, t *kinds.Target, column string, start, end time.
 			return "'" + string(t.Append(nil, id)) + "'"
 		}
 		if t.Kind.Size == 8 { // a Short from after 2089 is in no BIGINT
-			id = kinds.Uint64Value(min(id.Uint64(), math.MaxInt64))
+			id = kinds.IntegerValue(min(id.Uint64(), math.MaxInt64))
 		}
 		return string(t.Append(nil, id))
 	}

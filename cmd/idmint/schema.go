@@ -7,10 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
-	"github.com/idmint/idmint/cmd/idmint/internal/leases"
 	"github.com/idmint/idmint/cmd/idmint/internal/schema"
 )
 
@@ -68,8 +66,8 @@ holds no key, and its first lines say how to store one.`,
 			if err := cmp.Or(
 				cli.CheckColumn("column", name),
 				cli.OnlyFor(cmd, database == schema.Postgres, "postgres", "functions", "mint"),
-				cli.OnlyFor(cmd, library.Kind != catalog.GUID, "the kinds that hold a time", "functions"),
-				cli.OnlyFor(cmd, leases.Has(library), "lustid and snowflake", "mint"),
+				cli.OnlyFor(cmd, t.Kind.Grid != nil, "the kinds that hold a time", "functions"),
+				cli.OnlyFor(cmd, library.Leased, kinds.List(kinds.Leased), "mint"),
 				cli.OnlyFor(cmd, storage == schema.Native, "--storage native", "functions", "mint"),
 				cli.OnlyFor(cmd, storage == schema.Text, "--storage text", "prefix"),
 				cli.OnlyFor(cmd, mint, "--mint", "namespace", "function", "worker", "worker-bits", "rewind"),

@@ -2,17 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
@@ -49,9 +44,9 @@ its worker.
   curl -X POST 'localhost:7410/v1/ids?n=2'
   idmint serve snowflake --layout js --namespace orders --listen :7410 --token-file /run/secrets/idmint`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cli.CompleteArgs(kinds.Names(served)),
+		ValidArgsFunction: cli.CompleteArgs(kinds.Names(kinds.Leased)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := t.Resolve(cmd, append(args, catalog.LUSTID.String())[0], served); err != nil {
+			if err := t.Resolve(cmd, append(args, catalog.LUSTID.String())[0], kinds.Leased); err != nil {
 				return err
 			}
 			token, err := readToken(cmd, tokenFile)
@@ -87,14 +82,6 @@ its worker.
 	return cmd
 }
 
-// served passes the kinds that lease a worker.
-func served(k *kinds.Kind) string {
-	if k.Library == nil || !leases.Has(k.Library) {
-		return "has no leased worker, and so gains nothing from a service"
-	}
-	return ""
-}
-
 // listenAddress resolves the address once, so that the one that is checked is the one that is used.
 func listenAddress(listen string, token service.Token) (*net.TCPAddr, error) {
 	addr, err := net.ResolveTCPAddr("tcp", listen)
@@ -112,27 +99,13 @@ func listenAddress(listen string, token service.Token) (*net.TCPAddr, error) {
 // readToken returns the zero Token only if neither the flag nor the variable was given.
 func readToken(cmd *cobra.Command, path string) (service.Token, error) {
 	text, set := os.LookupEnv(tokenVariable)
-	var err error
 	if cmd.Flags().Changed("token-file") {
-		text, err = readTokenFile(path)
+		var err error
+		if text, err = readSecret(path, 2*service.MaxTokenLen); err != nil {
+			return service.Token{}, fmt.Errorf("--token-file: %w", err)
+		}
 	} else if !set {
 		return service.Token{}, nil
 	}
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		err = pathErr.Err // the path may be the token itself, by mistake
-	}
-	if err != nil {
-		return service.Token{}, fmt.Errorf("--token-file: %w", err)
-	}
 	return service.ParseToken(text)
-}
-
-func readTokenFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 2*service.MaxTokenLen))
-	return string(text), err
 }

@@ -51,7 +51,7 @@ prefix needs no --label, because the prefix is its label.
 					return err
 				}
 			}
-			if err := flags.resolve(f.Columns()); err != nil {
+			if err := flags.resolve(len(f.Columns)); err != nil {
 				return err
 			}
 			return f.Run(env, args)

@@ -40,7 +40,7 @@ holder and, unless it never comes free, mark.
   idmint workers --store postgres://db.example/shop --namespace orders --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, err := flag.OpenExisting(cmd.Context())
+			store, err := flag.Open(cmd.Context(), false)
 			if errors.Is(err, leases.ErrAbsent) && flag == "" && namespace == "" { // a name that was given may be mistyped
 				env.Out.Warn(err.Error())
 				return nil

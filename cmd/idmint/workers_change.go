@@ -36,7 +36,7 @@ func (c *change) run(ctx context.Context, env *cli.Env, describe func(fleet.Name
 	if c.store.Given() == "" {
 		return cli.Usagef("name the fleet's store, with --store or $IDMINT_STORE")
 	}
-	store, err := c.store.OpenExisting(ctx)
+	store, err := c.store.Open(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -102,10 +102,7 @@ Reserving the worker again for the same holder succeeds.`,
 }
 
 func raiseFloorCommand(env *cli.Env) *cobra.Command {
-	var (
-		c  change
-		to string
-	)
+	var c change
 	cmd := &cobra.Command{
 		Use:   "raise-floor",
 		Short: "Stop a namespace from making ids dated at or before a time",
@@ -115,7 +112,7 @@ No generator can make an id until its clock has passed the floor.`,
 		Example: "  idmint workers raise-floor --to +2m --namespace orders --store postgres://db.example/shop",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			floor, err := env.TimeFlag("to", to)
+			floor, err := env.TimeFlag(cmd, "to")
 			if err != nil {
 				return err
 			}
@@ -125,7 +122,7 @@ No generator can make an id until its clock has passed the floor.`,
 				})
 		},
 	}
-	cmd.Flags().StringVar(&to, "to", "", "the new floor, as a `time` such as +2m or 2026-03-28T14:23Z")
+	cmd.Flags().String("to", "", "the new floor, as a `time` such as +2m or 2026-03-28T14:23Z")
 	cli.Require(cmd, "to")
 	c.addFlags(cmd)
 	return cmd

@@ -8,12 +8,6 @@ import (
 	"path/filepath"
 )
 
-// A heldFile collects output for a file that must not change unless the run succeeds.
-type heldFile struct {
-	*os.File // has no name where the system allows it, so that a killed run leaves nothing behind
-	path     string
-}
-
 // createBeside creates a new file in the folder of path, with the permissions of path if that exists.
 func createBeside(path string) (*os.File, error) {
 	mode := os.FileMode(0o666)
@@ -35,34 +29,34 @@ func (o *Output) HoldFor(path string) error {
 	if err != nil {
 		return Usagef("--output: %q cannot be written: %w", path, Cause(err))
 	}
-	_ = os.Remove(file.Name()) // Windows refuses, and Finish tries again
+	_ = os.Remove(file.Name()) // so that a killed run leaves nothing behind; Windows refuses, and Finish tries again
 	*o = *NewOutput(file, o.stderr)
-	o.held = &heldFile{file, path}
+	o.heldFor = path
 	return nil
 }
 
 // Finish follows Close. If output was held back, it replaces the file at once if keep is set, and
 // otherwise leaves the file as it was.
 func (o *Output) Finish(keep bool) error {
-	if o.held == nil {
+	if o.heldFor == "" {
 		return nil
 	}
-	defer os.RemoveAll(o.held.Name())
-	defer o.held.Close()
+	defer os.RemoveAll(o.stdout.Name())
+	defer o.stdout.Close()
 	if !keep {
-		o.Warn(o.held.path + " was not written")
+		o.Warn(o.heldFor + " was not written")
 		return nil
 	}
-	file, err := createBeside(o.held.path)
+	file, err := createBeside(o.heldFor)
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(file.Name())
-	if _, err = o.held.Seek(0, io.SeekStart); err == nil {
-		_, err = io.Copy(file, o.held.File)
+	if _, err = o.stdout.Seek(0, io.SeekStart); err == nil {
+		_, err = io.Copy(file, o.stdout)
 	}
 	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), o.held.path)
+	return os.Rename(file.Name(), o.heldFor)
 }

@@ -37,21 +37,25 @@ func Strings[T ~string](choices []T) (out []string) {
 	return out
 }
 
-// A choice is a flag that takes one of some words.
-type choice[T ~string] struct {
-	value   *T
-	what    string
-	choices []T
+// Parsed returns a flag that stores what parse makes of its text. The help calls that text typeName.
+func Parsed[T ~string | ~int | ~int64](value *T, typeName string, parse func(string) (T, error)) pflag.Value {
+	return parsed[T]{value, typeName, parse}
 }
 
-func (c choice[T]) String() string { return string(*c.value) }
-func (c choice[T]) Type() string   { return strings.Join(Strings(c.choices), "|") }
+type parsed[T ~string | ~int | ~int64] struct {
+	value    *T
+	typeName string
+	parse    func(string) (T, error)
+}
 
-func (c choice[T]) Set(s string) error { return codec.Assign(c.value)(OneOf(c.what, s, c.choices...)) }
+func (p parsed[T]) String() string     { return fmt.Sprint(*p.value) }
+func (p parsed[T]) Type() string       { return p.typeName }
+func (p parsed[T]) Set(s string) error { return codec.Assign(p.value)(p.parse(s)) }
 
 // ChoiceFlag adds a flag that takes one of the choices.
 func ChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, choices ...T) {
-	cmd.Flags().Var(choice[T]{value, name, choices}, name, usage)
+	parse := func(s string) (T, error) { return OneOf(name, s, choices...) }
+	cmd.Flags().Var(Parsed(value, strings.Join(Strings(choices), "|"), parse), name, usage)
 	CompleteFlag(cmd, name, Strings(choices))
 }
 
@@ -89,38 +93,26 @@ func OnlyFor(cmd *cobra.Command, applies bool, where string, names ...string) er
 func Once(cmd *cobra.Command, names ...string) {
 	for _, name := range names {
 		flag := cmd.Flag(name)
-		flag.Value = once{flag.Value, flag}
+		first := flag.Value
+		flag.Value = Parsed(new(first.String()), first.Type(), func(s string) (string, error) {
+			if flag.Changed {
+				return s, errors.New("the flag applies to the whole run, so give it once")
+			}
+			return s, first.Set(s)
+		})
 	}
-}
-
-type once struct {
-	pflag.Value
-	flag *pflag.Flag
-}
-
-func (o once) Set(s string) error {
-	if o.flag.Changed {
-		return errors.New("the flag applies to the whole run, so give it once")
-	}
-	return o.Value.Set(s)
 }
 
 // Decimal returns an integer flag that stores to value. Package pflag's would read 010
 // as octal, and so give a host named web-010 the worker of web-8.
-func Decimal[T int | int64](value *T) pflag.Value { return decimal[T]{value} }
-
-type decimal[T int | int64] struct{ value *T }
-
-func (d decimal[T]) String() string { return fmt.Sprint(*d.value) }
-func (d decimal[T]) Type() string   { return "int" }
-
-func (d decimal[T]) Set(s string) error {
-	n, err := strconv.ParseInt(strings.ReplaceAll(s, "_", ""), 10, 64)
-	if err != nil || int64(T(n)) != n {
-		return errors.New("want a whole number in decimal")
-	}
-	*d.value = T(n)
-	return nil
+func Decimal[T ~int | ~int64](value *T) pflag.Value {
+	return Parsed(value, "int", func(s string) (T, error) {
+		n, err := strconv.ParseInt(strings.ReplaceAll(s, "_", ""), 10, 64)
+		if err != nil || int64(T(n)) != n {
+			return 0, errors.New("want a whole number in decimal")
+		}
+		return T(n), nil
+	})
 }
 
 // CheckColumn refuses a SQL column name that would need quoting, since quotes differ by database.

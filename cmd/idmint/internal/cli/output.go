@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -23,12 +24,12 @@ type Output struct {
 	// Hidden, if set, matches what messages must not show.
 	Hidden *regexp.Regexp
 
-	stdout, stderr *os.File
-	held           *heldFile
+	Terminal bool // whether a person is reading stdout
+	colour   bool
 
-	buf   []byte
-	limit int
-	err   error
+	stdout, stderr *os.File
+	buffer         *bufio.Writer
+	heldFor        string // the file that stdout stands in for, if any
 
 	progress  bool // whether a long run shows its progress
 	lines     int
@@ -40,65 +41,60 @@ type Output struct {
 func NewOutput(stdout, stderr *os.File) *Output {
 	// Writes end at a line's end, and to a pipe stay within its atomic size, so that
 	// parallel runs into one pipe do not cut each other's lines.
-	o := &Output{stdout: stdout, stderr: stderr, limit: 4096, shownAt: time.Now().Add(time.Second)}
+	o := &Output{stdout: stdout, stderr: stderr, buffer: bufio.NewWriterSize(stdout, 4096), shownAt: time.Now().Add(time.Second)}
 	if info, err := stdout.Stat(); err == nil && info.Mode().IsRegular() {
-		o.limit, o.progress = 64<<10, isTerminal(stderr)
+		o.buffer, o.progress = bufio.NewWriterSize(stdout, 64<<10), term.IsTerminal(int(stderr.Fd()))
 	}
+	o.Terminal = term.IsTerminal(int(stdout.Fd()))
+	o.colour = o.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	return o
 }
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+// A Colour is the code that starts a style of text on a terminal.
+type Colour string
 
-// Terminal reports whether a person is reading stdout.
-func (o *Output) Terminal() bool { return isTerminal(o.stdout) }
+// The colours.
+const (
+	Bold   Colour = "\x1b[1m"
+	Yellow Colour = "\x1b[33m"
+	Cyan   Colour = "\x1b[36m"
+)
 
-// Colour reports whether stdout may have colour.
-func (o *Output) Colour() bool {
-	return o.Terminal() && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+// Paint returns s in a colour, if stdout may have one.
+func (o *Output) Paint(c Colour, s string) string {
+	if !o.colour {
+		return s
+	}
+	return string(c) + s + "\x1b[0m"
 }
 
 // Write writes p without splitting it.
 func (o *Output) Write(p []byte) (int, error) {
-	if err := o.makeRoom(len(p)); err != nil {
-		return 0, err
+	if len(p) > o.buffer.Available() {
+		_ = o.Flush() // the error sticks
 	}
-	o.buf = append(o.buf, p...)
-	return len(p), nil
+	if o.progress {
+		o.lines += bytes.Count(p, []byte{'\n'})
+	}
+	return o.buffer.Write(p)
 }
 
 // Line writes p and a newline.
 func (o *Output) Line(p []byte) error {
-	if err := o.makeRoom(len(p) + 1); err != nil {
-		return err
-	}
-	o.buf = append(append(o.buf, p...), '\n')
-	return nil
+	_, err := o.Write(append(append(o.buffer.AvailableBuffer(), p...), '\n'))
+	return err
 }
 
 // Printf writes formatted text. An error comes back from Flush.
 func (o *Output) Printf(format string, args ...any) { _, _ = fmt.Fprintf(o, format, args...) }
 
-func (o *Output) makeRoom(n int) error {
-	if len(o.buf)+n > o.limit {
-		return o.Flush()
-	}
-	return o.err
-}
-
 // Flush writes what is buffered.
 func (o *Output) Flush() error {
-	if o.err == nil && len(o.buf) > 0 {
-		_, o.err = o.stdout.Write(o.buf)
-		if o.progress {
-			o.lines += bytes.Count(o.buf, []byte{'\n'})
-		}
-		o.buf = o.buf[:0]
-	}
 	if o.progress && time.Since(o.shownAt) > 200*time.Millisecond {
 		o.shownAt, o.onDisplay = time.Now(), true
 		_, _ = fmt.Fprintf(o.stderr, "\r%d lines", o.lines)
 	}
-	return o.err
+	return o.buffer.Flush()
 }
 
 // Close flushes, and clears the progress.

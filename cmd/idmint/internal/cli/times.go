@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -39,11 +40,20 @@ func (e *Env) AddTimeFlags(cmd *cobra.Command) {
 	})
 }
 
-// TimeFlag parses s, the value of the named flag, as a time.
-func (e *Env) TimeFlag(name, s string) (time.Time, error) {
-	t, err := e.Times.Parse(strings.Trim(s, " \t\r\n\"'"), e.Now)
+// TimeFlag reads the named flag as a time.
+func (e *Env) TimeFlag(cmd *cobra.Command, name string) (time.Time, error) {
+	t, err := e.Times.Parse(strings.Trim(cmd.Flag(name).Value.String(), " \t\r\n\"'"), e.Now)
 	if err != nil {
 		return t, Usagef("--%s: %w", name, err)
 	}
 	return t, nil
+}
+
+// SpanFlags reads two flags as the ends of a span of time.
+func (e *Env) SpanFlags(cmd *cobra.Command, from, to string) (start, end time.Time, err error) {
+	start, errStart := e.TimeFlag(cmd, from)
+	if end, err = e.TimeFlag(cmd, to); err == nil && end.Before(start) {
+		err = Usagef("--%s, %s, is after --%s, %s", from, start.Format(time.RFC3339Nano), to, end.Format(time.RFC3339Nano))
+	}
+	return start, end, cmp.Or(errStart, err)
 }

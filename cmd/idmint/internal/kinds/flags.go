@@ -32,6 +32,11 @@ func TimeOrdered(k *Kind) string { return unless(k.Grid != nil, "does not start 
 // Backfilled passes the kinds that the library makes for a given time.
 func Backfilled(k *Kind) string { return cmp.Or(Minted(k), unless(k.Grid != nil, "holds no time")) }
 
+// Leased passes the kinds for which package fleet leases workers.
+func Leased(k *Kind) string {
+	return unless(k.Library != nil && k.Library.Leased, "has no leased worker")
+}
+
 // Maskable passes the kinds that a mask can hold.
 func Maskable(k *Kind) string {
 	return unless(k.Size == 8 || k.Size == 16, "has neither 64 nor 128 bits, as a mask needs")
@@ -53,6 +58,9 @@ func Names(test Test) (names []string) {
 	}
 	return names
 }
+
+// List returns the names of the few kinds that pass a test, for a message.
+func List(test Test) string { return strings.Join(Names(test), " and ") }
 
 // Lookup returns the kind in the table that has the given name, in any letter case, if
 // it passes the test.
@@ -134,37 +142,22 @@ func parseLayout(s string) (l snowflake.Layout, err error) {
 	return l, nil
 }
 
-// Resolve returns the table of kinds for the chosen layout, and the kind in it that has the
-// given name, if a name is given. Only a kind that passes the test may be named.
-func (f *LayoutFlags) Resolve(cmd *cobra.Command, name string, test Test) (table []*Kind, k *Kind, err error) {
+// Resolve returns the table of kinds for the chosen layout, and the kinds in it that have the
+// given names. Only a kind that passes the test may be named.
+func (f *LayoutFlags) Resolve(cmd *cobra.Command, test Test, names ...string) (table, named []*Kind, err error) {
 	snowflakes, err := f.format()
 	if err != nil {
 		return nil, nil, err
 	}
-	table = Table(snowflakes)
-	if name == "" && test == nil {
-		return table, nil, nil
-	}
-	if k, err = Lookup(table, name, test); err != nil {
-		return nil, nil, err
-	}
-	return table, k, cli.OnlyFor(cmd, k.Name == snowflakes.Name, snowflakes.Name, "layout", "epoch")
-}
-
-// ResolveAll is like Resolve, for any number of names.
-func (f *LayoutFlags) ResolveAll(cmd *cobra.Command, names []string) (table, named []*Kind, err error) {
-	if table, _, err = f.Resolve(cmd, "", nil); err != nil {
-		return nil, nil, err
-	}
-	usesLayout := names == nil
+	table, usesLayout := Table(snowflakes), names == nil
 	for _, name := range names {
-		k, err := Lookup(table, strings.TrimSpace(name), nil)
+		k, err := Lookup(table, strings.TrimSpace(name), test)
 		if err != nil {
 			return nil, nil, err
 		}
-		named, usesLayout = append(named, k), usesLayout || k.Library != nil && k.Library.NeedsWorker
+		named, usesLayout = append(named, k), usesLayout || k.Name == snowflakes.Name
 	}
-	return table, named, cli.OnlyFor(cmd, usesLayout, "snowflake", "layout", "epoch")
+	return table, named, cli.OnlyFor(cmd, usesLayout, snowflakes.Name, "layout", "epoch")
 }
 
 // A Target is the ids that a subcommand makes: their kind, and how they are written.
@@ -187,10 +180,12 @@ func (t *Target) AddFlags(cmd *cobra.Command) {
 
 // Resolve sets t.Kind to the named kind, which must pass the test, and checks the flags
 // against it.
-func (t *Target) Resolve(cmd *cobra.Command, name string, test Test) (err error) {
-	if _, t.Kind, err = t.Layout.Resolve(cmd, name, test); err != nil {
+func (t *Target) Resolve(cmd *cobra.Command, name string, test Test) error {
+	_, named, err := t.Layout.Resolve(cmd, test, name)
+	if err != nil {
 		return err
 	}
+	t.Kind = named[0]
 	if t.Prefix == "" && cmd.Flags().Changed("prefix") { // more likely an unset variable than a wish
 		return prefixed.Check(prefixed.LUSTID, t.Prefix)
 	}

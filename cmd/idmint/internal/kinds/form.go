@@ -107,10 +107,10 @@ func (k *Kind) parseValue(form Form, s string) (Value, error) {
 		return numeral{bigDigits[:16], 2 * k.Size, 0, unicode.ToLower}.parse(k.Name, digits, k.Size)
 	case form == Base62:
 		v, err := codec.ParseBase62(k.Name, s, 1<<64-1)
-		return Uint64Value(v), err
+		return IntegerValue(v), err
 	case k.Size == 8:
 		v, err := codec.ParseDecimal(k.Name, s, 1<<64-1)
-		return Uint64Value(v), err
+		return IntegerValue(v), err
 	case !IsDecimal(s) || s[0] == '0' && s != "0":
 		return Value{}, codec.SyntaxError(k.Name, s, "want decimal digits with no leading zero")
 	}

@@ -110,7 +110,7 @@ func (k *Kind) MinAt(t time.Time) Value {
 	if v := k.bound(t, 0); !(ID{k, v}).IsSerial() {
 		return v
 	}
-	return Uint64Value(k.firstDated)
+	return IntegerValue(k.firstDated)
 }
 
 // MaxAt returns the highest id of t's tick or, after the last tick, the kind's highest.

@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"slices"
 	"time"
 
 	"github.com/idmint/idmint/catalog"
@@ -16,7 +15,8 @@ import (
 type Library struct {
 	Kind        catalog.Kind
 	Format      format.Format // zero if the kind holds no time
-	NeedsWorker bool
+	NeedsWorker bool          // whether its layout always has a worker
+	Leased      bool          // whether package fleet leases workers for it
 }
 
 // A Generator fills a slice with new ids.
@@ -24,41 +24,25 @@ type Generator func([]Value) error
 
 // NewGenerator returns a generator. A kind without NeedsWorker ignores the worker.
 func (l *Library) NewGenerator(worker int) (Generator, error) {
-	switch l.Kind {
-	case catalog.Short:
-		g, err := short.NewGenerator(nil)
-		return integerGenerator(g.Fill), err
-	case catalog.LUSTID:
-		g, err := lustid.NewGenerator(nil)
-		return integerGenerator(g.Fill), err
-	case catalog.Snowflake:
-		g, err := snowflake.NewGenerator(worker, &snowflake.Options{Layout: snowflake.Layout(l.Format.Layout())})
-		return integerGenerator(g.Fill), err
-	case catalog.UUIDv7:
-		g, err := uuid.NewV7Generator(nil)
-		return generator(g.Fill, UUIDValue), err
-	default:
-		g, err := uuid.NewV4Generator(nil)
-		return generator(g.Fill, UUIDValue), err
+	options := &catalog.SnowflakeOptions{Worker: worker, Layout: snowflake.Layout(l.Format.Layout())}
+	g, err := catalog.New(l.Kind, &catalog.Options{Snowflake: options})
+	switch g := g.(type) { // Fill reads the clock once for many ids, and Generate for each
+	case *short.Generator:
+		return GeneratorOf(g.Fill, IntegerValue), nil
+	case *lustid.Generator:
+		return GeneratorOf(g.Fill, IntegerValue), nil
+	case *snowflake.Generator:
+		return GeneratorOf(g.Fill, IntegerValue), nil
+	case interface{ Fill([]uuid.UUID) error }:
+		return GeneratorOf(g.Fill, UUIDValue), nil
 	}
+	return nil, err
 }
 
-// integerID is the set of the library's 64-bit id types.
-type integerID interface {
-	~int64 | ~uint64
-	String() string
-	AppendText(b []byte) ([]byte, error)
-}
-
-// integerGenerator returns a Generator that calls the Fill method of a 64-bit format.
-func integerGenerator[T integerID](fill func([]T) error) Generator {
-	return generator(fill, func(id T) Value { return Uint64Value(uint64(id)) })
-}
-
-func generator[T comparable](fill func([]T) error, value func(T) Value) Generator {
-	var ids []T
+// GeneratorOf returns a Generator that calls the Fill method of a format.
+func GeneratorOf[T comparable](fill func([]T) error, value func(T) Value) Generator {
 	return func(values []Value) error {
-		ids = slices.Grow(ids[:0], len(values))[:len(values)]
+		ids := make([]T, len(values))
 		err := fill(ids)
 		for i, id := range ids {
 			values[i] = value(id)
@@ -92,9 +76,9 @@ func (l *Library) NewBackfill(f *format.Format, worker int) (Backfill, error) {
 }
 
 // IntegerBackfill returns a Backfill that calls the At method of a 64-bit format.
-func IntegerBackfill[T integerID](at func(time.Time) (T, error)) Backfill {
+func IntegerBackfill[T ~int64 | ~uint64](at func(time.Time) (T, error)) Backfill {
 	return func(t time.Time) (Value, error) {
 		id, err := at(t)
-		return Uint64Value(uint64(id)), err
+		return IntegerValue(id), err
 	}
 }

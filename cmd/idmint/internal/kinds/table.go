@@ -2,7 +2,9 @@ package kinds
 
 import (
 	"cmp"
+	"encoding"
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -22,8 +24,8 @@ import (
 func Table(snowflakes format.Format) []*Kind {
 	table := []*Kind{
 		shortKind,
-		libraryKind(catalog.LUSTID, format.LUSTID, "counter", lustid.Parse).typedAs(typedLUSTID),
-		libraryKind(catalog.Snowflake, snowflakes, "sequence", snowflake.Parse),
+		libraryKind(Library{Kind: catalog.LUSTID, Format: format.LUSTID, Leased: true}, "counter", lustid.Parse).typedAs(typedLUSTID),
+		libraryKind(Library{Kind: catalog.Snowflake, Format: snowflakes, Leased: true, NeedsWorker: true}, "sequence", snowflake.Parse),
 		typedLUSTID,
 		typeID,
 	}
@@ -56,7 +58,7 @@ var lookalikes = map[rune]rune{'O': '0', 'I': '1', 'L': '1'}
 // Any64 returns a kind that holds any 64 bits.
 func Any64() *Kind { return shortKind }
 
-var shortKind = libraryKind(catalog.Short, format.Short, "random", short.Parse)
+var shortKind = libraryKind(Library{Kind: catalog.Short, Format: format.Short}, "random", short.Parse)
 
 // Default returns the table with the default Snowflake layout.
 func Default() []*Kind { return Table(codec.Must(format.Snowflake(format.Layout{}))) }
@@ -75,6 +77,13 @@ func lengths(n ...int) func(string) bool {
 	return func(s string) bool { return slices.Contains(n, len(s)) }
 }
 
+// integerID is the set of the library's 64-bit id types.
+type integerID interface {
+	~int64 | ~uint64
+	fmt.Stringer
+	encoding.TextAppender
+}
+
 // integerKind describes a 64-bit format. The lowest field has the given name.
 func integerKind[T integerID](f format.Format, counter string, parse func(string) (T, error)) *Kind {
 	fields := []Field{shown("worker", f.WorkerBits), shown(counter, f.CounterBits)}
@@ -88,7 +97,7 @@ func integerKind[T integerID](f format.Format, counter string, parse func(string
 		HasShape: lengths(len(T(0).String())),
 		parse: func(s string) (Value, error) {
 			id, err := parse(s)
-			return Uint64Value(uint64(id)), err
+			return IntegerValue(id), err
 		},
 		appendText: func(b []byte, v Value) []byte { return codec.Must(T(v.Uint64()).AppendText(b)) },
 		time:       func(v Value) (time.Time, bool) { return f.Time(v.Uint64()), true },
@@ -96,9 +105,9 @@ func integerKind[T integerID](f format.Format, counter string, parse func(string
 }
 
 // libraryKind describes a 64-bit format that the library makes.
-func libraryKind[T integerID](kind catalog.Kind, f format.Format, counter string, parse func(string) (T, error)) *Kind {
-	k := integerKind(f, counter, parse)
-	k.Library = &Library{Kind: kind, Format: f, NeedsWorker: kind == catalog.Snowflake}
+func libraryKind[T integerID](l Library, counter string, parse func(string) (T, error)) *Kind {
+	k := integerKind(l.Format, counter, parse)
+	k.Library = &l
 	return k.found(WeakEvidence, 0)
 }
 
@@ -147,7 +156,7 @@ var typedLUSTID = func() *Kind {
 	k.HasShape = func(s string) bool { return hasSuffix(s, codec.RadixLen) }
 	k.parse = func(s string) (Value, error) {
 		prefix, id, err := typed.Split(s)
-		return Value{Uint64Value(uint64(id)).bytes, prefix}, err
+		return Value{IntegerValue(id).bytes, prefix}, err
 	}
 	k.appendText = func(b []byte, v Value) []byte { return prefixed.AppendLUSTID(b, v.Prefix, int64(v.Uint64())) }
 	return k.typedAs(k).found(StrongEvidence, 0)

@@ -1,12 +1,11 @@
 package kinds
 
 import (
-	"encoding/binary"
+	"encoding/hex"
 	"strconv"
 	"time"
 
 	"github.com/idmint/idmint/catalog"
-	"github.com/idmint/idmint/internal/codec"
 	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/uuid"
 )
@@ -33,15 +32,13 @@ var uuidKinds = func() (kinds [9]*Kind) {
 				u, err := uuid.Parse(s)
 				return UUIDValue(u), err
 			},
-			appendText: func(b []byte, v Value) []byte {
-				return codec.AppendHex(codec.AppendHex(b, binary.BigEndian.Uint64(v.bytes[maxSize-16:])), v.Uint64())
-			},
-			time:   uuidTime,
-			refine: refine,
+			appendText: func(b []byte, v Value) []byte { return hex.AppendEncode(b, v.bytes[maxSize-16:]) },
+			time:       uuidTime,
+			refine:     refine,
 		}
 	}
 	kinds[0].Name, kinds[0].GuessText, kinds[0].GuessInt, kinds[0].Evidence = "uuid", true, true, StrongEvidence
-	kinds[4].Name, kinds[4].Library = "guid", &Library{Kind: catalog.GUID}
+	kinds[4].Name, kinds[4].Library = catalog.GUID.String(), &Library{Kind: catalog.GUID}
 	kinds[6].Grid = &format.Grid{Epoch: time.Date(1582, 10, 15, 0, 0, 0, 0, time.UTC), Tick: 100 * time.Nanosecond, TimeBits: 60}
 	kinds[7].Grid, kinds[7].Library = &format.UUIDv7.Grid, &Library{Kind: catalog.UUIDv7, Format: format.UUIDv7}
 	kinds[7].found(StrongEvidence, 2021)

@@ -19,9 +19,9 @@ type Value struct {
 	Prefix string
 }
 
-// Uint64Value returns the Value of a 64-bit id.
-func Uint64Value(n uint64) (v Value) {
-	binary.BigEndian.PutUint64(v.bytes[maxSize-8:], n)
+// IntegerValue returns the Value of a 64-bit id.
+func IntegerValue[T ~int64 | ~uint64](n T) (v Value) {
+	binary.BigEndian.PutUint64(v.bytes[maxSize-8:], uint64(n))
 	return v
 }
 

@@ -13,20 +13,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/cli"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 	"github.com/idmint/idmint/fleet"
-	"github.com/idmint/idmint/internal/format"
 	"github.com/idmint/idmint/snowflake"
 )
 
 // Flags say where a subcommand leases its worker.
 type Flags struct {
-	store      Flag
-	namespace  Namespace
-	workerBits WorkerBits
-	create     bool
+	WorkerBits
+	store     Flag
+	namespace Namespace
+	create    bool
 }
 
 // Add adds --store, --namespace, --create and --worker-bits to cmd, whose Args must be set.
@@ -34,7 +32,7 @@ func (f *Flags) Add(cmd *cobra.Command) {
 	f.store.Add(cmd)
 	f.namespace.AddFlag(cmd, "the fleet's namespace, needed if the store is a server or holds a named one")
 	cmd.Flags().BoolVar(&f.create, "create", false, "create the namespace if it does not exist")
-	f.workerBits.AddFlag(cmd)
+	f.AddFlag(cmd)
 }
 
 // Applies reports whether a run leases a worker for the kind l: it does if fleet has that kind, and
@@ -42,16 +40,11 @@ func (f *Flags) Add(cmd *cobra.Command) {
 func (f *Flags) Applies(cmd *cobra.Command, l *kinds.Library) (bool, error) {
 	own := cmd.Flags().Changed("worker")
 	_, err := f.Format(cmd, l)
-	return Has(l) && !own, cmp.Or(
-		cli.OnlyFor(cmd, Has(l), "lustid and snowflake", "store", "namespace", "create"),
+	return l.Leased && !own, cmp.Or(
+		cli.OnlyFor(cmd, l.Leased, kinds.List(kinds.Leased), "store", "namespace", "create"),
 		cli.OnlyFor(cmd, !own, "a leased worker, and not with --worker", "store", "namespace", "create"),
 		err,
 	)
-}
-
-// Format returns the format of the kind l, with a LUSTID's --worker-bits.
-func (f *Flags) Format(cmd *cobra.Command, l *kinds.Library) (*format.Format, error) {
-	return f.workerBits.Format(cmd, l)
 }
 
 // Open opens the store, and finds the namespace in which to lease a worker for the kind l.
@@ -69,12 +62,12 @@ func (f *Flags) Open(cmd *cobra.Command, l *kinds.Library) (*Fleet, error) {
 		Create: f.create || !named,
 		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
-	if l.Kind == catalog.LUSTID {
-		o.WorkerBits = ids.WorkerBits
-	} else {
+	if l.NeedsWorker {
 		o.Layout = snowflake.Layout(ids.Layout())
+	} else {
+		o.WorkerBits = ids.WorkerBits
 	}
-	store, err := f.store.open(cmd.Context(), o.Create)
+	store, err := f.store.Open(cmd.Context(), o.Create)
 	if errors.Is(err, ErrAbsent) {
 		return nil, fmt.Errorf("%w\n%s", err, f.howToCreate(cmd, l))
 	} else if err != nil {

@@ -2,6 +2,7 @@ package leases
 
 import (
 	"context"
+	"io"
 
 	"github.com/idmint/idmint/catalog"
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
@@ -35,6 +36,16 @@ func (f *Fleet) Join(ctx context.Context) (Generator, error) {
 	return generator[snowflake.ID]{g}, err
 }
 
+// Backfill takes a worker that was never used.
+func (f *Fleet) Backfill(ctx context.Context) (kinds.Backfill, io.Closer, error) {
+	if f.Kind == catalog.LUSTID {
+		b, err := fleet.BackfillLUSTID(ctx, f.Records, f.Namespace, f.Options)
+		return kinds.IntegerBackfill(b.At), b, err
+	}
+	b, err := fleet.BackfillSnowflake(ctx, f.Records, f.Namespace, f.Options)
+	return kinds.IntegerBackfill(b.At), b, err
+}
+
 type id interface {
 	lustid.ID | snowflake.ID
 	String() string
@@ -43,10 +54,5 @@ type id interface {
 type generator[T id] struct{ *fleet.Generator[T] }
 
 func (g generator[T]) Fill(ctx context.Context, values []kinds.Value) error {
-	ids := make([]T, len(values))
-	err := g.FillContext(ctx, ids)
-	for i, id := range ids {
-		values[i] = kinds.Uint64Value(uint64(id))
-	}
-	return err
+	return kinds.GeneratorOf(func(ids []T) error { return g.FillContext(ctx, ids) }, kinds.IntegerValue)(values)
 }

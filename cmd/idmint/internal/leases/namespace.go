@@ -1,6 +1,7 @@
 package leases
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -15,27 +16,17 @@ import (
 	"github.com/idmint/idmint/internal/format"
 )
 
-// Has reports whether package fleet leases workers for a kind.
-func Has(l *kinds.Library) bool { return l.Kind == catalog.LUSTID || l.Kind == catalog.Snowflake }
-
 // A Namespace is the flag --namespace. It is empty only if the flag was not given.
 type Namespace string
 
-// AddFlag adds --namespace.
-func (n *Namespace) AddFlag(cmd *cobra.Command, usage string) { cmd.Flags().Var(n, "namespace", usage) }
-
-func (n *Namespace) String() string { return string(*n) }
-
-// Type names the flag's value in the help.
-func (*Namespace) Type() string { return "name" }
-
-// Set refuses a name that package fleet would refuse.
-func (n *Namespace) Set(s string) error {
-	if s == "" || len(s) > 80 || !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl) {
-		return fmt.Errorf("want 1 to %d bytes of UTF-8 without control characters", 80)
-	}
-	*n = Namespace(s)
-	return nil
+// AddFlag adds --namespace, which refuses a name that package fleet would refuse.
+func (n *Namespace) AddFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().Var(cli.Parsed(n, "name", func(s string) (Namespace, error) {
+		if s == "" || len(s) > 80 || !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl) {
+			return "", errors.New("want 1 to 80 bytes of UTF-8 without control characters")
+		}
+		return Namespace(s), nil
+	}), "namespace", usage)
 }
 
 // defaultNamespace returns the namespace for f in a folder that is used without --namespace. Like the
@@ -59,7 +50,7 @@ type WorkerBits int
 // AddFlag adds --worker-bits, with package fleet's default.
 func (b *WorkerBits) AddFlag(cmd *cobra.Command) {
 	*b = 10
-	cmd.Flags().Var(cli.Decimal((*int)(b)), "worker-bits", "bits of a LUSTID for its worker, as in the fleet's Options")
+	cmd.Flags().Var(cli.Decimal(b), "worker-bits", "bits of a LUSTID for its worker, as in the fleet's Options")
 }
 
 // Format returns the format of a fleet that makes the kind l.

@@ -64,31 +64,21 @@ type Flag string
 
 // Add adds --store to cmd, whose Args must be set.
 func (f *Flag) Add(cmd *cobra.Command) {
-	cmd.Flags().Var(f, "store", "folder of the leases, or a postgres://, mysql:// or etcd:// URL (default: $IDMINT_STORE)")
+	cmd.Flags().Var(cli.Parsed(f, "store", func(s string) (Flag, error) {
+		if s == "" { // more likely an unset variable than a wish for the user's own folder
+			return "", errors.New("want a folder or a URL")
+		}
+		return Flag(s), nil
+	}), "store", "folder of the leases, or a postgres://, mysql:// or etcd:// URL (default: $IDMINT_STORE)")
 	_ = cmd.MarkFlagDirname("store") // fails only for a missing flag
 	HideURLs(cmd, "store")
-}
-
-func (f *Flag) String() string { return string(*f) }
-
-// Type names the flag's value in the help.
-func (*Flag) Type() string { return "store" }
-
-// Set refuses an empty store, which is more likely an unset variable than a wish for the user's own folder.
-func (f *Flag) Set(s string) error {
-	if *f = Flag(s); s == "" {
-		return errors.New("want a folder or a URL")
-	}
-	return nil
 }
 
 // Given returns the store that the flag or the environment names, or "" for the user's own folder.
 func (f *Flag) Given() string { return cmp.Or(string(*f), os.Getenv("IDMINT_STORE")) }
 
-// OpenExisting opens the store. If its folder or table is absent, the error wraps [ErrAbsent].
-func (f *Flag) OpenExisting(ctx context.Context) (*Store, error) { return f.open(ctx, false) }
-
-func (f *Flag) open(ctx context.Context, create bool) (*Store, error) {
+// Open opens the store. If its folder or table is absent, and is not to be created, the error wraps [ErrAbsent].
+func (f *Flag) Open(ctx context.Context, create bool) (*Store, error) {
 	if !isURL(f.Given()) {
 		return openFolder(f.Given(), create)
 	}

@@ -30,8 +30,7 @@ type Finder struct {
 	prefixed []*kinds.Kind
 	now      func() time.Time
 
-	matches  []Match
-	readings []Reading // those of all the matches
+	matches []Match
 
 	// These last from one piece of a line to the next.
 	candidate candidate
@@ -61,7 +60,7 @@ func NewFinder(table, named []*kinds.Kind, now func() time.Time) *Finder {
 // search finds the ids of the words that start in line[from:limit], and returns where the next search
 // must start. If from is not 0, it goes on with the line of the last search.
 func (f *Finder) search(line string, from, limit int) (next int) {
-	f.matches, f.readings = f.matches[:0], f.readings[:0]
+	f.matches = f.matches[:0]
 	c := &f.candidate
 	if c.line = line; from == 0 {
 		f.lastEnd = 0
@@ -93,32 +92,21 @@ func (f *Finder) continuesList(line string, word span) bool {
 	return end > 0 && end < word.start && word.start-end < 8 && strings.Trim(line[end:word.start], ` "'\`) == ","
 }
 
-// add records a match if there are readings after the first n.
-func (f *Finder) add(s span, n int) bool {
-	if len(f.readings) > n {
-		f.matches, f.lastEnd = append(f.matches, Match{s.start, s.end, f.readings[n:]}), s.end
+// add records a match if it has readings. Two kinds can give the same one, as uuid and uuidv7 do.
+func (f *Finder) add(s span, readings ...Reading) bool {
+	if len(readings) > 0 {
+		f.matches, f.lastEnd = append(f.matches, Match{s.start, s.end, slices.Compact(readings)}), s.end
 	}
-	return len(f.readings) > n
-}
-
-// keep records a reading. Two kinds can give the same one, as uuid and uuidv7 do.
-func (f *Finder) keep(id kinds.ID, from kinds.Form, n int) {
-	if r := (Reading{ID: id, From: from}); !slices.Contains(f.readings[n:], r) {
-		f.readings = append(f.readings, r)
-	}
+	return len(readings) > 0
 }
 
 // matchUUID reports whether u is a UUID, and records it if its kind is wanted.
 func (f *Finder) matchUUID(line string, u span) bool {
 	id, err := kinds.AnyUUID().Parse(kinds.Text, line[u.start:u.end])
-	if err != nil {
-		return false
+	if err == nil && (slices.Contains(f.kinds, kinds.AnyUUID()) || slices.Contains(f.kinds, id.Kind)) {
+		f.add(u, Reading{id, kinds.Text})
 	}
-	if n := len(f.readings); slices.Contains(f.kinds, kinds.AnyUUID()) || slices.Contains(f.kinds, id.Kind) {
-		f.keep(id, kinds.Text, n)
-		f.add(u, n)
-	}
-	return true
+	return err == nil
 }
 
 // matchWord tries each part of a word between underscores.
@@ -150,7 +138,8 @@ func (f *Finder) matchPrefixed(c *candidate, prefix int) bool {
 	if classes[c.line[c.start]] != digit || c.class.only(digit) || c.start-prefix > longestPrefix+1 {
 		return false
 	}
-	text, n := c.line[prefix:c.end], len(f.readings)
+	var readings []Reading
+	text := c.line[prefix:c.end]
 	for _, k := range f.prefixed {
 		if !k.HasShape(text) {
 			continue
@@ -165,24 +154,24 @@ func (f *Finder) matchPrefixed(c *candidate, prefix int) bool {
 		}
 		// Nothing else looks like a TypeID, so its time does not matter.
 		if k.Size == 16 || id.Plausible(f.now()) && !c.inBase64() {
-			f.keep(id, kinds.Text, n)
+			readings = append(readings, Reading{id, kinds.Text})
 		}
 	}
-	return f.add(span{prefix, c.end}, n)
+	return f.add(span{prefix, c.end}, readings...)
 }
 
 // matchBare tries the candidate as each kind's text, and as an integer.
 func (f *Finder) matchBare(c *candidate) bool {
-	n := len(f.readings)
+	var readings []Reading
 	for _, k := range f.byLength[c.end-c.start] {
 		if id, ok := f.readText(c, k); ok {
-			f.keep(id, kinds.Text, n)
+			readings = append(readings, Reading{id, kinds.Text})
 		}
 	}
 	if c.class.only(digit) {
-		f.readInteger(c, n)
+		readings = append(readings, f.readInteger(c)...)
 	}
-	return f.add(c.span, n)
+	return f.add(c.span, readings...)
 }
 
 func (f *Finder) readText(c *candidate, k *kinds.Kind) (id kinds.ID, ok bool) {
@@ -226,25 +215,26 @@ func (f *Finder) needed(c *candidate, id kinds.ID, isHexText bool) hint {
 }
 
 // readInteger reads the candidate as the id in a link, or as an id of a kind that was named.
-func (f *Finder) readInteger(c *candidate, n int) {
+func (f *Finder) readInteger(c *candidate) (readings []Reading) {
 	const fewest, most = 14, 20 // digits; a Unix time in milliseconds has 13
 	if digits := c.end - c.start; digits < fewest || digits > most || c.isInFraction() || strings.HasSuffix(c.line[:c.start], "+") {
-		return
+		return nil
 	}
 	candidates := f.kinds
 	if k := c.linkedKind(f.kinds); k != nil {
 		candidates = []*kinds.Kind{k}
 	} else if !f.named || c.hint() == somethingElse || c.hint() == noHint && isRecentUnixTime(c.text(), f.now()) {
-		return
+		return nil
 	}
 	for _, k := range candidates {
 		if k.Size != 8 {
 			continue
 		}
 		if id, err := k.Parse(kinds.Int, c.text()); err == nil && id.Plausible(f.now()) {
-			f.keep(id, kinds.Int, n)
+			readings = append(readings, Reading{id, kinds.Int})
 		}
 	}
+	return readings
 }
 
 // isRecentUnixTime reports whether s is a time of the last year, in micro- or nanoseconds.

@@ -66,10 +66,7 @@ type Reader struct {
 	as    *kinds.Kind // if set, the only kind
 	from  kinds.Form  // if set, the only form
 
-	// Most inputs have one shape throughout, so the attempts for the last shape are kept.
-	shape    shape
-	attempts []attempt
-	readings []Reading
+	readings []Reading // of the last value
 }
 
 // AddFlags adds --as, --from and the layout's flags.
@@ -82,43 +79,14 @@ func (r *Reader) AddFlags(cmd *cobra.Command) {
 }
 
 // Resolve checks the flags.
-func (r *Reader) Resolve(cmd *cobra.Command) (err error) {
-	r.table, r.as, err = r.layout.Resolve(cmd, r.name, nil)
+func (r *Reader) Resolve(cmd *cobra.Command) error {
+	var names []string
+	if r.name != "" {
+		names = []string{r.name}
+	}
+	table, named, err := r.layout.Resolve(cmd, nil, names...)
+	r.table, r.as = table, cmp.Or(named...)
 	return err
-}
-
-// A shape is all that [Reader.tries] looks at in a value.
-type shape struct {
-	length, digits, underscore int // digits counts those after a hex mark, and underscore is the last one's place
-	decimal, dashed            bool
-}
-
-// An attempt is a kind and a form in which to read a value.
-type attempt struct {
-	kind *kinds.Kind
-	form kinds.Form
-}
-
-func (r *Reader) attemptsFor(s string) []attempt {
-	digits, _ := kinds.CutHexMark(s)
-	next := shape{len(s), len(digits), -1, kinds.IsDecimal(s), strings.Count(s, "-") == 4}
-	if strings.IndexByte(s, '_') >= 0 {
-		next.underscore = strings.LastIndexByte(s, '_')
-	}
-	if next != r.shape {
-		r.shape, r.attempts = next, r.attempts[:0]
-		for _, k := range r.table {
-			if k != r.as && (r.as != nil || !k.GuessText) {
-				continue
-			}
-			for _, form := range append(kinds.Forms(), kinds.Prefixed) {
-				if r.tries(k, form, s) {
-					r.attempts = append(r.attempts, attempt{k, form})
-				}
-			}
-		}
-	}
-	return r.attempts
 }
 
 // read returns each reading of s, until the next call. If there is none, the error says what came closest.
@@ -127,17 +95,33 @@ func (r *Reader) read(s string) ([]Reading, error) {
 		closest error
 		fitted  bool
 	)
+	forms := []kinds.Form{kinds.Text, kinds.Int, kinds.Hex}
+	if r.from != "" {
+		forms = []kinds.Form{r.from}
+	} else if r.as != nil {
+		forms = append(forms, kinds.UUID)
+	}
+	if r.as != nil && r.as.IsPrefixed(s) && forms[0] == kinds.Text {
+		forms[0] = kinds.Prefixed
+	}
 	r.readings = r.readings[:0]
-	for _, a := range r.attemptsFor(s) {
-		id, err := a.kind.Parse(a.form, s)
-		switch {
-		case err != nil:
-			if closest == nil || !fitted && a.fits(r.shape) {
-				closest, fitted = err, a.fits(r.shape)
+	for _, k := range r.table {
+		if k != r.as && (r.as != nil || !k.GuessText) {
+			continue
+		}
+		for _, form := range forms {
+			if !r.tries(k, form, s) {
+				continue
 			}
-		// Any small number is a UUID of no version, so that reading must be asked for.
-		case id.Kind != kinds.AnyUUID() || a.form != kinds.Int || r.as != nil:
-			r.readings = append(r.readings, Reading{id, a.form})
+			switch id, err := k.Parse(form, s); {
+			case err != nil:
+				if closest == nil || !fitted && fits(k, form, s) {
+					closest, fitted = err, fits(k, form, s)
+				}
+			// Any small number is a UUID of no version, so that reading must be asked for.
+			case id.Kind != kinds.AnyUUID() || form != kinds.Int || r.as != nil:
+				r.readings = append(r.readings, Reading{id, form})
+			}
 		}
 	}
 	if len(r.readings) == 0 {
@@ -146,10 +130,10 @@ func (r *Reader) read(s string) ([]Reading, error) {
 	return r.readings, nil
 }
 
-// fits reports whether a value that is no id was more likely meant for this attempt than for others:
+// fits reports whether a value that is no id was more likely meant for this kind and form than for others:
 // digits as an integer, text with an underscore as a typed id, and other text as any other kind.
-func (a attempt) fits(s shape) bool {
-	return (a.form == kinds.Int) == s.decimal && (a.kind.Typed == a.kind) == (s.underscore >= 0)
+func fits(k *kinds.Kind, form kinds.Form, s string) bool {
+	return (form == kinds.Int) == kinds.IsDecimal(s) && (k.Typed == k) == strings.Contains(s, "_")
 }
 
 // IsID reports whether s could be a key, as opposed to a word that happens to parse as one.
@@ -164,7 +148,7 @@ func (r *Reader) Ranked(s string, now time.Time) ([]Reading, error) {
 	readings, err := r.read(s)
 	if err == nil && r.as == nil {
 		for _, k := range r.table {
-			if !k.Decimal || !r.tries(k, kinds.Int, s) {
+			if !k.Decimal || cmp.Or(r.from, kinds.Int) != kinds.Int || !r.tries(k, kinds.Int, s) {
 				continue
 			}
 			if id, err := k.Parse(kinds.Int, s); err == nil && id.Plausible(now) {
@@ -179,16 +163,12 @@ func (r *Reader) Ranked(s string, now time.Time) ([]Reading, error) {
 // tries reports whether s could be an id of kind k in the given form.
 func (r *Reader) tries(k *kinds.Kind, form kinds.Form, s string) bool {
 	named, guessed := r.as != nil, k.GuessInt || k.Decimal
-	if form == kinds.Prefixed {
-		return named && k.IsPrefixed(s) && cmp.Or(r.from, kinds.Text) == kinds.Text
-	}
-	if r.from != "" && r.from != form || !k.Has(form) {
-		return false
-	}
 	switch {
+	case !k.Has(form):
+		return false
 	case form == kinds.Text && named:
 		// Text that can be no other form gets its parser's own account of what is wrong.
-		return !k.IsPrefixed(s) && (r.from == form || k.HasShape(s) || !kinds.IsDecimal(s))
+		return r.from == form || k.HasShape(s) || !kinds.IsDecimal(s)
 	case form == kinds.Text:
 		return k.HasShape(s)
 	case r.from == form:
@@ -206,7 +186,7 @@ func (r *Reader) tries(k *kinds.Kind, form kinds.Form, s string) bool {
 		}
 		return named && k.Size > 8 && !k.HasShape(s)
 	}
-	return form == kinds.UUID && named && !k.IsUUID() && strings.Count(s, "-") == 4
+	return form == kinds.Prefixed || !k.IsUUID() && strings.Count(s, "-") == 4
 }
 
 // maskedText matches a mask in Base62, with or without a prefix.

@@ -11,39 +11,10 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/kinds"
 )
 
-// Cyan and Plain start and end coloured text on a terminal.
-const (
-	Cyan   = "\x1b[36m"
-	Plain  = "\x1b[0m"
-	bold   = "\x1b[1m"
-	yellow = "\x1b[33m"
-)
-
-// A Report shows readings to a person, with a line for each field.
-type Report struct {
-	diagram, colour bool
-	started         bool
-}
-
-// NewReport returns a Report that uses colour and diagrams if out allows them.
-func NewReport(out *cli.Output) *Report {
-	return &Report{diagram: out.Terminal(), colour: out.Colour()}
-}
-
-func (v *Report) paint(code, s string) string {
-	if !v.colour {
-		return s
-	}
-	return code + s + Plain
-}
-
-// Append appends the readings of one value.
-func (v *Report) Append(b []byte, value string, readings []Reading, now time.Time) []byte {
-	if v.started {
-		b = append(b, '\n')
-	}
-	v.started = true
-	b = append(b, v.paint(bold, value)...) // it was read, so it is printable
+// AppendReport appends the readings of one value for a person, with a line for each field. It uses
+// colour and diagrams if out allows them.
+func AppendReport(b []byte, out *cli.Output, value string, readings []Reading, now time.Time) []byte {
+	b = append(b, out.Paint(cli.Bold, value)...) // it was read, so it is printable
 	if len(readings) > 1 {
 		b = fmt.Appendf(b, " has %d readings", len(readings))
 	}
@@ -52,7 +23,7 @@ func (v *Report) Append(b []byte, value string, readings []Reading, now time.Tim
 		if i > 0 {
 			b = append(b, '\n')
 		}
-		kind := v.paint(Cyan, r.Kind.Name)
+		kind := out.Paint(cli.Cyan, r.Kind.Name)
 		if r.From != kinds.Text {
 			kind += ", read as " + string(r.From)
 		}
@@ -60,14 +31,14 @@ func (v *Report) Append(b []byte, value string, readings []Reading, now time.Tim
 		if t, ok := r.Time(); ok {
 			note := age(now, t)
 			if !r.Plausible(now) {
-				note += ", " + v.paint(yellow, "unlikely")
+				note += ", " + out.Paint(cli.Yellow, "unlikely")
 			}
 			row("time", t.Format(time.RFC3339Nano)+" ("+note+")", false)
 		} else if r.IsSerial() {
 			row("time", "none, since the key is as small as a serial", false)
 		}
 		eachProperty(r, row)
-		if v.diagram {
+		if out.Terminal {
 			b = append(b, diagram(r.Kind.Fields, 8*r.Kind.Size)...)
 		}
 	}
@@ -140,24 +111,19 @@ func rfc3339Time(r Reading) (string, bool) {
 	return t.Format(time.RFC3339Nano), ok && t.Year() <= 9999
 }
 
-// AppendNote appends the kind and time of each reading, such as
-// "[short or snowflake 2024-01-01T00:00:00Z]".
-func AppendNote(b []byte, readings []Reading) []byte {
-	b = append(b, '[')
+// Note returns the kind and time of each reading, such as "[short or snowflake 2024-01-01T00:00:00Z]".
+func Note(readings []Reading) string {
+	b := make([]byte, 0, 64)
 	for i, r := range readings {
-		if i > 0 {
-			b = append(b, " or "...)
-		}
-		b = append(b, r.Kind.Name...)
+		b = append(append(b, " or "...), r.Kind.Name...)
 		t, ok := r.Time()
 		if i+1 < len(readings) {
-			if next, _ := readings[i+1].Time(); next.Equal(t) {
-				continue
-			}
+			next, _ := readings[i+1].Time()
+			ok = ok && !next.Equal(t)
 		}
 		if ok {
 			b = t.AppendFormat(append(b, ' '), time.RFC3339Nano)
 		}
 	}
-	return append(b, ']')
+	return "[" + string(b[len(" or "):]) + "]"
 }

@@ -99,14 +99,7 @@ func colourLen(s string) int {
 	return min(len(s)-len(strings.TrimLeft(s[1:], "0123456789;"))+1, len(s))
 }
 
-func isHex(s string) bool {
-	for i := range len(s) {
-		if classes[s[i]]&hex == 0 {
-			return false
-		}
-	}
-	return true
-}
+func isHex(s string) bool { return strings.TrimLeft(s, "0123456789abcdefABCDEF") == "" }
 
 // dashedUUID returns the UUID whose first dash follows the word, if there is one. The dashes
 // alone make it certain, so it may touch other text, as long as that is no more hex.

@@ -64,8 +64,10 @@ type Filter struct {
 	// The output is then theirs alone, and no table.
 	SeeRow func(names, cells []string)
 
+	// Columns are the values of --column. Without any, the input is no table.
+	Columns []string
+
 	cmd               *cobra.Command
-	columns           []string
 	separator, quotes string
 	headerLine        int
 	skipFirst, ragged bool
@@ -79,7 +81,7 @@ func (f *Filter) AddFlags(cmd *cobra.Command) {
 	f.cmd = cmd
 	flags, names := cmd.Flags(), []string{"comma", "semicolon", "tab", "pipe"}
 	flags.BoolVar(&f.skipFirst, "header", false, "skip the first line of standard input")
-	flags.StringArrayVar(&f.columns, "column", nil, "read a CSV or TSV table, and use the column with this `name` or number")
+	flags.StringArrayVar(&f.Columns, "column", nil, "read a CSV or TSV table, and use the column with this `name` or number")
 	flags.StringArrayVar(&f.Into, "into", f.Into, "the `name` of a new column for the results, one for each --column")
 	flags.Var(cli.Decimal(&f.headerLine), "header-line", "the number of the table's line that is its header")
 	flags.BoolVar(&f.ragged, "ragged", false, "accept rows that lack their last cells, or end in more empty cells than the header has")
@@ -95,23 +97,20 @@ func (f *Filter) AddFlags(cmd *cobra.Command) {
 	cli.CompleteFlag(cmd, "separator", names)
 }
 
-// Columns returns the number of columns that were chosen, which is 0 if the input is no table.
-func (f *Filter) Columns() int { return len(f.columns) }
-
 func (f *Filter) checkFlags(args []string) error {
-	for _, column := range f.columns {
+	for _, column := range f.Columns {
 		if n, err := strconv.Atoi(column); strings.TrimSpace(column) == "" || err == nil && n < 1 {
 			return cli.Usagef("--column is %s, want a name, or a number from 1", codec.Quote(column))
 		}
 	}
 	switch {
-	case f.columns == nil:
+	case f.Columns == nil:
 		return cli.OnlyFor(f.cmd, false, "--column", "into", "separator", "header-line", "quotes", "ragged")
 	case len(args) > 0:
 		return cli.Usagef("--column reads a table from standard input; give a file as < FILE, and no values")
 	case slices.ContainsFunc(f.Into, func(name string) bool { return !plainName.MatchString(name) }):
 		return cli.Usagef("--into is %q, want names of letters, digits and underscores", f.Into)
-	case f.Into != nil && len(f.Into) != len(f.columns):
+	case f.Into != nil && len(f.Into) != len(f.Columns):
 		return cli.Usagef("give one --into for each --column")
 	case f.headerLine < 1 && f.cmd.Flags().Changed("header-line"):
 		return cli.Usagef("--header-line is %d, want 1 or more", f.headerLine)
@@ -134,7 +133,7 @@ func (f *Filter) Run(env *cli.Env, args []string) error {
 		return nil
 	}
 	text := NewText(env.Out.FlushBeforeReads(env.In))
-	if f.columns != nil {
+	if f.Columns != nil {
 		return f.runTable(env, text)
 	}
 	return f.runLines(env, text)

@@ -59,7 +59,7 @@ func (f *Filter) findHeader(sample string) (header, error) {
 	case widest.used() == 0:
 		h.doubt = fmt.Errorf("the input is empty, or has no header in its first %d rows and %d KB", sampleRows, bufferSize>>10)
 	default:
-		h.doubt = noColumn(f.columns[max(f.firstName(), 0)], widest)
+		h.doubt = noColumn(f.Columns[max(f.firstName(), 0)], widest)
 	}
 	return h, cmp.Or(refuseDrawn(sample, max(h.line, 2)+1), h.doubt)
 }
@@ -83,7 +83,7 @@ func (f *Filter) readSample(sample, separator string) (rows []row) {
 
 // firstName returns the index of the first --column that is no number, or -1.
 func (f *Filter) firstName() int {
-	return slices.IndexFunc(f.columns, func(c string) bool { return strings.Trim(c, "0123456789") != "" })
+	return slices.IndexFunc(f.Columns, func(c string) bool { return strings.Trim(c, "0123456789") != "" })
 }
 
 // headerIndex returns the first row that has a column's name or, if only numbers were given, that is
@@ -95,7 +95,7 @@ func (f *Filter) headerIndex(rows []row, mayBeOneCell bool) int {
 		switch {
 		case f.headerLine > 0 && i > 0, len(r.cells) == 1 && !mayBeOneCell:
 		case name >= 0:
-			if slices.ContainsFunc(r.cells, func(cell string) bool { return sameName(cell, f.columns[name]) }) {
+			if slices.ContainsFunc(r.cells, func(cell string) bool { return sameName(cell, f.Columns[name]) }) {
 				return i
 			}
 		case f.headerLine > 0, 2*alike > len(rows)-i && r.used() >= min(len(r.cells), 2):
@@ -127,7 +127,7 @@ func (f *Filter) doubt(above []row, h row) error {
 	if f.Secret || len(above) > 0 || strings.ContainsAny(strings.Join(h.cells, ""), "\r\n") {
 		suspects = slices.DeleteFunc(h.pieces(), func(piece string) bool { return !isValue(piece) && !longNumber.MatchString(piece) })
 	}
-	for _, column := range f.columns {
+	for _, column := range f.Columns {
 		if n, err := strconv.Atoi(column); err == nil && n <= len(h.cells) {
 			if name := clean(h.cells[n-1]); isValue(name) || isNull(name) || !wordsAndFewDigits.MatchString(name) {
 				suspects = append(suspects, name)

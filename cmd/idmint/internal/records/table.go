@@ -25,7 +25,6 @@ type table struct {
 	converters []Convert
 	added      int // the number of new columns
 
-	toTerminal     bool
 	results, bytes []byte
 }
 
@@ -37,7 +36,7 @@ func (f *Filter) runTable(env *cli.Env, text *Text) error {
 	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
-	t := &table{Filter: f, env: env, out: env.Out, toTerminal: env.Out.Terminal()}
+	t := &table{Filter: f, env: env, out: env.Out}
 	if t.header, err = f.findHeader(string(sample)); err != nil {
 		return err
 	}
@@ -61,7 +60,7 @@ var plainName = regexp.MustCompile(`^[\pL_][\pL\d_ ]*$`)
 
 // chooseColumns finds the columns, and returns the names of the new ones.
 func (t *table) chooseColumns() (added []string, err error) {
-	for n, column := range t.columns {
+	for n, column := range t.Columns {
 		i, err := t.header.index(column)
 		if err != nil {
 			return nil, err
@@ -109,14 +108,14 @@ func (t *table) start(text *Text) error {
 		t.env.Out.Warn("the title above the header is left out, since its digits could be a key")
 		titles = ""
 	}
-	if t.added = len(added); !t.toTerminal {
+	if t.added = len(added); !t.env.Out.Terminal {
 		t.out = text.Writer(t.out)
 	}
 	return cmp.Or(t.write([]byte(titles)), t.writeRow(&t.rows.row, []byte(strings.Join(added, "\n"))))
 }
 
 func (t *table) write(b []byte) error {
-	if t.toTerminal {
+	if t.env.Out.Terminal {
 		b = []byte(cli.Printable(strings.ReplaceAll(string(b), "\r\n", "\n")))
 	}
 	_, err := t.out.Write(b)

@@ -25,9 +25,6 @@ func trim(s string) string { return strings.TrimFunc(s, invisible) }
 
 // clean strips spaces, byte order marks, quotes and trailing commas or semicolons.
 func clean(s string) string {
-	if s == "" || isAlphanumeric(s[0]) && isAlphanumeric(s[len(s)-1]) {
-		return s
-	}
 	for before := ""; s != before; {
 		before = s
 		s = strings.TrimRight(trim(s), ",;")
@@ -39,8 +36,6 @@ func clean(s string) string {
 	}
 	return s
 }
-
-func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // isName reports whether s could be a column's name: words, with no digit.
 func isName(s string) bool {

@@ -50,7 +50,8 @@ func (c Column) Definition(name, constraints string) string {
 	return strings.TrimSpace(name+" "+c.Type()+" "+constraints) + " CHECK (" + c.Check(name) + ")"
 }
 
-func (c Column) wide() bool { return c.Kind == catalog.UUIDv7 || c.Kind == catalog.GUID }
+// wide reports whether the kind is a UUID, which is so if its text is the hex of 16 bytes.
+func (c Column) wide() bool { return c.Kind.Len() == 2*16 }
 
 func (c Column) size() int {
 	if c.wide() {
