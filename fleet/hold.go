@@ -109,9 +109,12 @@ func (h *holder) startHold(ctx context.Context, identity string, age time.Durati
 		return false, err
 	}
 	until := h.format.Start(r.Resume)
-	if identity == old.Identity {
+	switch old.Identity {
+	case identity:
 		h.reportSilentLoss(until)
-	} else {
+	case "":
+		h.firstHold = r.Resume
+	default:
 		h.opts.Logger.Info("fleet: the store has a new identity, so it may have lost writes",
 			"namespace", h.ledger.namespace, "identity", identity, "was", old.Identity, "hold_until", until)
 	}
@@ -178,9 +181,13 @@ func (h *holder) refuseForHold(records []workerRecord) error {
 	if unseen := r.Hold - time.Since(h.holdSeen); unseen > 0 {
 		left = min(left, unseen)
 	}
+	cause := "the store may have lost writes, in a restart, a failover or a restore"
+	if r.Resume == h.firstHold {
+		cause = "the namespace does not yet know its store, and waits this once in case the store has lost writes"
+	}
 	return holdError{
-		h.ledger.errorf(ErrUnavailable, "the store may have lost writes, in a restart, a failover or a restore; "+
-			"with the longest window in use, any lease that it forgot will have ended in %v", max(left, 0).Round(time.Millisecond)),
+		h.ledger.errorf(ErrUnavailable, "%s; with the longest window in use, any lease that it forgot will have ended in %v",
+			cause, max(left, 0).Round(time.Millisecond)),
 		min(left, r.Hold/8),
 	}
 }

@@ -32,6 +32,7 @@ type holder struct {
 	namespace namespaceRecord // as it was last read
 	checkedAt time.Time       // when it was last found to be in order
 	holdSeen  time.Time       // when its hold was first read
+	firstHold int64           // the Resume of a hold that it started because no identity was recorded
 	joining   bool            // there has been no grant yet
 	takenAt   time.Time       // the end of the tick since which the grant is unbroken
 	forgotten int64           // the last tick of a grant that the store forgot, until a hold covers it
