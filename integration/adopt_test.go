@@ -132,6 +132,10 @@ func TestAdoptObstacles(t *testing.T) {
 			orders + "CREATE TABLE a (n int, o bigint REFERENCES orders, UNIQUE (n, o)); CREATE DOMAIN d AS int; CREATE TABLE b (o d, n int, FOREIGN KEY (n, o) REFERENCES a (n, o))",
 			"public.b.o, which refers to",
 		},
+		"a narrow column with no foreign key": {
+			orders + `CREATE SCHEMA log; CREATE TABLE log.audit ("parent_orderId" int)`, "log.audit.parent_orderId, whose name suggests that it holds public.orders.id,",
+		},
+		"a view on the key":   {"CREATE TABLE orders (id serial PRIMARY KEY); CREATE VIEW recent AS TABLE orders", "Drop the views that use it first (recent)"},
 		"no integer":          {"CREATE TABLE orders (id uuid PRIMARY KEY)", "uuid, which is no integer"},
 		"a key too high":      {orders + "INSERT INTO orders VALUES (9e18)", "9000000000000000000, which is above today's ids"},
 		"no table":            {"", "there is no table orders"},
@@ -153,6 +157,22 @@ func TestAdoptObstacles(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAdoptPassesColumnsThatHoldOtherKeys(t *testing.T) {
+	d, app := newMintDB(t), uniqueName()
+	d.psql(`CREATE TABLE "Categories" (id bigserial PRIMARY KEY); CREATE TABLE tags (category_id int, subcategory_id int, id int);
+		CREATE TABLE kinds (id int PRIMARY KEY); CREATE TABLE items (category_id int REFERENCES kinds);
+		CREATE SCHEMA tenant; CREATE TABLE tenant."Categories" (id serial); CREATE TABLE tenant.tags (category_id int);
+		CREATE ROLE ` + app + ` LOGIN; GRANT SELECT, INSERT ON "Categories" TO ` + app)
+	wantObstacle(t, d.url, "Categories", "--unrelated 'public.tags.category_id'")
+	args := []string{"Categories", "--unrelated", "public.tags.category_id"}
+	script := migration(t, d.url, args...)
+	if !strings.Contains(script, "has the default nextval(Categories_id_seq)") {
+		t.Errorf("the migration starts with %.900s", script)
+	}
+	d.psql(script)
+	wantAdopted(t, strings.Replace(d.url, "//postgres@", "//"+app+"@", 1), args...)
 }
 
 func TestAdoptKeepsEveryWriter(t *testing.T) {

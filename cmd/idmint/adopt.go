@@ -25,6 +25,7 @@ func adoptCommand(env *cli.Env) *cobra.Command {
 		t         kinds.Target
 		url, kind string
 		check     bool
+		unrelated []string
 		function  minterFlags
 	)
 	cmd := &cobra.Command{
@@ -42,7 +43,8 @@ Every writer must make its own ids first. Connect as a user who can see every ta
 refers to these, since MySQL hides the others.
 
 The exit status is 1, and nothing is printed but the causes, if a key is no integer, if it or
-a column that refers to it is too narrow, or if a key is above today's ids.
+a column that refers to it is too narrow, or if a key is above today's ids. A column refers to
+it through a foreign key, or by a name such as order_id.
 
 With --check, give only the work that is left, and exit with status 1 if there is any. That
 includes a function that is more than a minute ahead of the clock.`,
@@ -56,7 +58,7 @@ includes a function that is more than a minute ahead of the clock.`,
 			if err := t.Resolve(cmd, kind, kinds.Leased); err != nil {
 				return err
 			}
-			plan, err := planAdoption(cmd, url, &function, t.Kind.Library, tables)
+			plan, err := planAdoption(cmd, url, &function, t.Kind.Library, tables, unrelated)
 			switch {
 			case err != nil:
 				return err
@@ -78,13 +80,14 @@ includes a function that is more than a minute ahead of the clock.`,
 	cmd.Flags().StringVar(&url, "db", "", "the database's `URL`, postgres:// or mysql:// (default: $DATABASE_URL)")
 	cmd.Flags().StringVar(&kind, "kind", "lustid", "the `kind` of the new keys: lustid or snowflake")
 	cmd.Flags().BoolVar(&check, "check", false, "give findings instead of a migration")
+	cmd.Flags().StringArrayVar(&unrelated, "unrelated", nil, "a narrow `column` that holds none of the keys, although its name suggests so")
 	function.add(cmd, "in PostgreSQL")
 	t.Layout.AddFlags(cmd)
 	leases.HideURLs(cmd, "db")
 	return cmd
 }
 
-func planAdoption(cmd *cobra.Command, url string, function *minterFlags, library *kinds.Library, tables []string) (_ *schema.Plan, err error) {
+func planAdoption(cmd *cobra.Command, url string, function *minterFlags, library *kinds.Library, tables, unrelated []string) (_ *schema.Plan, err error) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), adoptTimeout)
 	defer cancel()
 	db, err := leases.OpenDatabase(ctx, url)
@@ -103,7 +106,7 @@ func planAdoption(cmd *cobra.Command, url string, function *minterFlags, library
 	if err != nil {
 		return nil, err
 	}
-	plan, err := schema.Adopt(ctx, db.DB, database, minter, tables)
+	plan, err := schema.Adopt(ctx, db.DB, database, minter, tables, unrelated)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", db.Name, err)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/idmint/idmint/internal/format"
@@ -23,9 +22,10 @@ type Plan struct {
 	Notes  []string
 	Script mintScript // only for PostgreSQL
 
-	database Database
-	format   *format.Format
-	now      time.Time // by the database's clock
+	database  Database
+	format    *format.Format
+	unrelated []string  // columns that hold none of the keys, whatever their names suggest
+	now       time.Time // by the database's clock
 }
 
 // A table is one that a plan changes.
@@ -73,8 +73,8 @@ type catalogReader interface {
 	key(ctx context.Context, name string) (column, error)
 	// related returns the columns that have a foreign key to c, and those that c has one to.
 	related(ctx context.Context, c column) (referring, referred []column, err error)
-	// named returns the columns, in any table of the schema, that have one of two names.
-	named(ctx context.Context, schema, a, b string) ([]column, error)
+	// nearby returns the columns whose names end in "id", and that could refer to key without a foreign key.
+	nearby(ctx context.Context, key column) ([]column, error)
 	// describe fills in what t needs. It leaves t.Check empty if there is such a constraint.
 	describe(ctx context.Context, t *table, p *Plan) error
 
@@ -90,8 +90,8 @@ func obstaclef(format string, args ...any) error { return obstacle{fmt.Errorf(fo
 
 // Adopt reads the catalog, changes nothing, and plans the migration of the named tables.
 // MySQL has no function, and uses only m.Format.
-func Adopt(ctx context.Context, db *sql.DB, d Database, m Minter, names []string) (_ *Plan, err error) {
-	p := &Plan{database: d, format: m.Format}
+func Adopt(ctx context.Context, db *sql.DB, d Database, m Minter, names, unrelated []string) (_ *Plan, err error) {
+	p := &Plan{database: d, format: m.Format, unrelated: unrelated}
 	if p.Script, err = m.script(); err != nil && d == Postgres {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (p *Plan) add(ctx context.Context, tx *sql.Tx, reader catalogReader, name s
 		return obstaclef("%v is of type %s, which is no integer", key, plain(key.Type))
 	}
 	t := &table{Key: key}
-	if err := p.checkWidths(ctx, reader, t); err != nil {
+	if err := p.checkWidths(ctx, reader, key); err != nil {
 		return err
 	}
 	if err := reader.describe(ctx, t, p); err != nil {
@@ -161,45 +161,6 @@ func (p *Plan) add(ctx context.Context, tx *sql.Tx, reader catalogReader, name s
 	}
 	p.Tables = append(p.Tables, t)
 	return nil
-}
-
-// checkWidths follows the foreign keys from t's key, however far they lead.
-func (p *Plan) checkWidths(ctx context.Context, reader catalogReader, t *table) error {
-	found := []column{t.Key}
-	for i := 0; i < len(found); i++ {
-		c := found[i]
-		referring, referred, err := reader.related(ctx, c)
-		if err != nil {
-			return err
-		}
-		if i == 0 && len(referred) > 0 {
-			return obstaclef("%v takes its values from %v; adopt that table instead", c, referred[0])
-		}
-		if c.width == narrow {
-			role := ""
-			if i > 0 {
-				role = fmt.Sprintf(", which refers to %v,", t.Key)
-			}
-			advice, err := reader.widen(ctx, c)
-			if err != nil {
-				return err
-			}
-			p.Obstacles = append(p.Obstacles, fmt.Sprintf("%v%s is of type %s, which is too narrow for an id. %s", c, role, plain(c.Type), advice))
-		}
-		for _, next := range referring {
-			if !slices.Contains(found, next) {
-				found = append(found, next)
-			}
-		}
-	}
-	// Many schemas have no foreign keys. A name is only a hint, so it stops nothing.
-	alike, err := reader.named(ctx, t.Key.Schema, t.Key.Table+"_id", strings.TrimSuffix(t.Key.Table, "s")+"_id")
-	for _, c := range alike {
-		if c.width == narrow && !slices.Contains(found, c) {
-			t.notef("%v has no foreign key to it, and is too narrow for an id. If it holds these keys, widen it first.", c)
-		}
-	}
-	return err
 }
 
 // checkKeys looks at the rows, through the key's index.

@@ -93,8 +93,9 @@ func (r mysqlReader) related(ctx context.Context, c column) (referring, referred
 	return referring, referred, err
 }
 
-func (r mysqlReader) named(ctx context.Context, schema, a, b string) ([]column, error) {
-	return r.columns(ctx, "table_schema = ? AND column_name IN (?, ?)", schema, a, b)
+func (r mysqlReader) nearby(ctx context.Context, key column) ([]column, error) {
+	return r.columns(ctx, `table_schema = ? AND lower(column_name) LIKE '%id'
+		AND table_name IN (SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW')`, key.Schema, key.Schema)
 }
 
 // definition returns c's table as SHOW CREATE TABLE gives it, and the part of that after c's name.

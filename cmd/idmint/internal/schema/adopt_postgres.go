@@ -41,9 +41,16 @@ func postgresName(name string) string {
 
 func (postgresReader) quote(name string) string { return postgresName(name) }
 
-func (postgresReader) widen(_ context.Context, c column) (string, error) {
-	return fmt.Sprintf("This widens it, but rewrites the table, and blocks its reads and writes meanwhile:\n  ALTER TABLE %s ALTER %s TYPE bigint;",
-		c.PostgresTable(), c.PostgresName()), nil
+func (r postgresReader) widen(ctx context.Context, c column) (string, error) {
+	views, err := collect(ctx, r.tx, scanString, `
+		SELECT DISTINCT relname FROM `+pgKey+` JOIN pg_depend ON (classid, refobjid, refobjsubid) = ('pg_rewrite'::regclass, attrelid, attnum)
+		JOIN pg_rewrite r ON r.oid = objid JOIN pg_class v ON v.oid = ev_class ORDER BY 1`, c.Schema, c.Table, c.Name)
+	first := ""
+	if len(views) > 0 {
+		first = " Drop the views that use it first (" + plain(strings.Join(views, ", ")) + "), and create them again afterwards."
+	}
+	return fmt.Sprintf("This widens it, but rewrites the table, and blocks its reads and writes meanwhile.%s\n  ALTER TABLE %s ALTER %s TYPE bigint;",
+		first, c.PostgresTable(), c.PostgresName()), err
 }
 
 func (c column) PostgresTable() string   { return postgresName(c.Schema) + "." + postgresName(c.Table) }
@@ -95,7 +102,9 @@ func (r postgresReader) prepare(ctx context.Context, p *Plan) error {
 		p.findf("%s needs an upgrade", function)
 	}
 	var state int64
-	if err := r.tx.QueryRowContext(ctx, "SELECT last_value FROM "+s.Qualified("_seq")).Scan(&state); err != nil || state < 0 {
+	// Unlike a SELECT from the sequence, this needs only the right that inserting does.
+	err = r.tx.QueryRowContext(ctx, "SELECT coalesce(pg_sequence_last_value("+pgTable+"), 0)", s.Schema, s.Name+"_seq").Scan(&state)
+	if err != nil || state < 0 {
 		return err
 	}
 	if lead := s.Format.Start(min(state>>s.SequenceShift(), s.LastTick())).Sub(p.now); lead > time.Minute {
@@ -162,8 +171,10 @@ func (r postgresReader) related(ctx context.Context, c column) (referring, refer
 	return referring, referred, err
 }
 
-func (r postgresReader) named(ctx context.Context, schema, a, b string) ([]column, error) {
-	return r.columns(ctx, "n.nspname = $1::text AND a.attname IN ($2::text, $3::text) AND NOT c.relispartition", schema, a, b)
+// nearby leaves out a schema that has a table of the same name, as each tenant's may.
+func (r postgresReader) nearby(ctx context.Context, key column) ([]column, error) {
+	return r.columns(ctx, `a.attname ILIKE '%id' AND NOT c.relispartition AND n.nspname !~ '^(pg_|information_schema$)'
+		AND (n.nspname = $1::text OR NOT EXISTS (SELECT FROM pg_class WHERE (relnamespace, relname) = (n.oid, $2::text)))`, key.Schema, key.Table)
 }
 
 func (r postgresReader) describe(ctx context.Context, t *table, p *Plan) error {
@@ -186,7 +197,7 @@ func (r postgresReader) describe(ctx context.Context, t *table, p *Plan) error {
 	case expression == "":
 		t.Counter = "has no default"
 	case !adopted:
-		t.Counter = "has the default " + plain(strings.NewReplacer("::regclass", "", "'", "").Replace(expression))
+		t.Counter = "has the default " + plain(strings.NewReplacer("::regclass", "", "'", "", `"`, "").Replace(expression))
 	}
 	if !checked {
 		t.Check = Column{Database: Postgres, Storage: Native}.Check(t.Key.PostgresName())
