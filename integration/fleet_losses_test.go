@@ -106,7 +106,8 @@ func TestLostLeases(t *testing.T) {
 }
 
 // Semi-synchronous replication reports success for a commit that no replica has, when MySQL
-// shuts down or MariaDB's query is killed.
+// shuts down or MariaDB's query is killed. Either the join fails all the same, or the next
+// joiner waits for its lease.
 func TestSemiSynchronousReplicationLosesAJoin(t *testing.T) {
 	eachSite(t, products(1, mysql9, mariadb), func(s *site) {
 		n, r := s.newNamespace(8*time.Second), s.newReplica()
@@ -134,7 +135,7 @@ func TestSemiSynchronousReplicationLosesAJoin(t *testing.T) {
 			return db.QueryRow("SELECT id FROM information_schema.processlist WHERE state LIKE 'Waiting for semi-sync ACK%'").Scan(&session)
 		})
 		if s.name == mysql9.name {
-			s.server.Stop()
+			s.exec(s.server, "SHUTDOWN")
 		} else {
 			s.exec(s.server, fmt.Sprint("KILL QUERY ", session))
 		}

@@ -88,7 +88,7 @@ func runMinter(args []string) error {
 	return <-failed
 }
 
-// mint returns only for an error that the faults do not explain.
+// mint returns only for an error that lasts, or that the faults do not explain.
 func mint[T interface {
 	snowflake.ID | lustid.ID
 	String() string
@@ -96,6 +96,7 @@ func mint[T interface {
 	var g *fleet.Generator[T]
 	b := newBatch()
 	b[0] = stream
+	lastBatch := time.Now()
 	for ids := make([]T, len(b)-2); ; time.Sleep(5 * time.Millisecond) {
 		var err error
 		if g != nil && rejoins && b[1] >= 5 {
@@ -113,7 +114,9 @@ func mint[T interface {
 				b[2+i] = uint64(id)
 			}
 			err = binary.Write(os.Stdout, binary.LittleEndian, []uint64(b))
-			b[1]++
+			b[1], lastBatch = b[1]+1, time.Now()
+		} else if time.Since(lastBatch) > 50*time.Second {
+			return fmt.Errorf("no recovery: %w", err)
 		}
 		// While a dump is being reloaded, a namespace or its record is missing for a moment.
 		if errors.Is(err, fleet.ErrUnavailable) || errors.Is(err, fleet.ErrNoWorker) ||
