@@ -106,7 +106,7 @@ func (c *chaos) run() {
 	for _, m := range c.minters {
 		c.skew(m, 0)
 	}
-	time.Sleep(2 * chaosWindow) // until the ids that were made ahead of time have passed
+	time.Sleep(chaosWindow) // with the next wait, until the ids that were made ahead of time have passed
 	c.awaitEveryMinter()
 
 	for start := time.Now(); !c.Failed(); {
@@ -214,17 +214,21 @@ func (c *chaos) kill(m *minter) {
 	}
 }
 
-// awaitEveryMinter waits until each process, left alone, is making ids of both formats.
+// awaitEveryMinter waits until each process, left alone, makes ids of both formats under a
+// lease that it has yet to get.
 func (c *chaos) awaitEveryMinter() {
-	deadline := time.Now().Add(time.Minute)
+	time.Sleep(chaosWindow + chaosWindow/10)
 	for _, m := range c.minters {
-		for stream := range m.batches {
-			for want := m.batches[stream].Load() + 20; m.batches[stream].Load() < want; time.Sleep(time.Millisecond) {
-				if time.Now().After(deadline) {
-					c.Fatalf("process %d makes no ids of stream %d", m.cmd.Process.Pid, stream)
-				}
+		m.batches[0].Store(0)
+		m.batches[1].Store(0)
+	}
+	for _, m := range c.minters {
+		eventually(c.T, func() error {
+			if m.batches[0].Load() < 2 || m.batches[1].Load() < 2 {
+				return fmt.Errorf("process %d does not make ids of both formats", m.cmd.Process.Pid)
 			}
-		}
+			return nil
+		})
 	}
 }
 
