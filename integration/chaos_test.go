@@ -224,6 +224,11 @@ func (c *chaos) awaitEveryMinter() {
 	}
 	for _, m := range c.minters {
 		eventually(c.T, func() error {
+			select {
+			case <-m.done:
+				c.Fatalf("process %d has ended: %v", m.cmd.Process.Pid, m.cmd.Wait())
+			default:
+			}
 			if m.batches[0].Load() < 2 || m.batches[1].Load() < 2 {
 				return fmt.Errorf("process %d does not make ids of both formats", m.cmd.Process.Pid)
 			}
