@@ -16,7 +16,8 @@ import (
 const (
 	aboutForms = `All ids of a column or a list must be in one form, such as text or integers. A value
 such as 4440746623872838 could be a LUSTID's hex text or its decimal integer. It is read
-in the only form that gives a plausible time. If both do, give --from.`
+in the only form that gives a plausible time. If both do, give --from. Integers with
+leading zeros, as from ZEROFILL, need --from int.`
 
 	aboutResults = `The results replace the cells of each --column or, with --into, go into new columns.
 An empty cell, NULL and \N stay as they are. Outside a table, a bad or blank line gives

@@ -128,7 +128,7 @@ func (l listing) print(out *cli.Output) {
 	out.Printf(row, "WORKER", width, "STATE", "MARK", "HOLDER")
 	taken := slices.DeleteFunc(slices.Clone(l.Workers), func(w listedWorker) bool { return w.State == fleet.Free.String() })
 	for _, w := range taken {
-		out.Printf(row, w.Worker, width, w.State, cmp.Or(w.Mark, "never"), cli.Printable(w.Holder))
+		out.Printf(row, w.Worker, width, w.State, cmp.Or(w.Mark, "-"), cli.Printable(w.Holder))
 	}
 	out.Printf("Any other worker is free (%d used before).\n", len(l.Workers)-len(taken))
 }

@@ -89,12 +89,24 @@ func (r *Reader) Resolve(cmd *cobra.Command) error {
 	return err
 }
 
+// isPadded reports whether s is a decimal number with a leading zero, as MySQL's ZEROFILL writes one.
+func isPadded(s string) bool { return len(s) > 1 && s[0] == '0' && kinds.IsDecimal(s) }
+
+// unpadded drops the leading zeros of s, if the user has said that it is an integer.
+func (r *Reader) unpadded(s string) string {
+	if r.from == kinds.Int && isPadded(s) {
+		return cmp.Or(strings.TrimLeft(s, "0"), "0")
+	}
+	return s
+}
+
 // read returns each reading of s, until the next call. If there is none, the error says what came closest.
 func (r *Reader) read(s string) ([]Reading, error) {
 	var (
 		closest error
 		fitted  bool
 	)
+	s = r.unpadded(s)
 	forms := []kinds.Form{kinds.Text, kinds.Int, kinds.Hex}
 	if r.from != "" {
 		forms = []kinds.Form{r.from}
@@ -151,7 +163,7 @@ func (r *Reader) Ranked(s string, now time.Time) ([]Reading, error) {
 			if !k.Decimal || cmp.Or(r.from, kinds.Int) != kinds.Int || !r.tries(k, kinds.Int, s) {
 				continue
 			}
-			if id, err := k.Parse(kinds.Int, s); err == nil && id.Plausible(now) {
+			if id, err := k.Parse(kinds.Int, r.unpadded(s)); err == nil && id.Plausible(now) {
 				readings = append(readings, Reading{id, kinds.Int})
 			}
 		}
@@ -201,6 +213,11 @@ func LooksMasked(s string) bool {
 
 // explain returns the error for s, which has no reading.
 func (r *Reader) explain(s string, closest error) error {
+	if digits, negative := strings.CutPrefix(s, "-"); negative && kinds.IsDecimal(digits) {
+		return fmt.Errorf("%s is negative, and an id is 0 or more", codec.Quote(s))
+	} else if r.from == "" && isPadded(s) {
+		return fmt.Errorf("%s has a leading zero; if it is a padded integer, as from ZEROFILL, give --from int", codec.Quote(s))
+	}
 	if r.as == nil {
 		if LooksMasked(s) {
 			return fmt.Errorf(`%s is no id of a known kind, but looks like a masked id; "idmint unmask" reads those`, codec.Quote(s))

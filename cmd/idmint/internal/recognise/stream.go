@@ -71,7 +71,15 @@ func (r Reading) form() kinds.Form {
 
 // inOneForm keeps the readings of one form. A value such as 4440746623872838 could be a LUSTID's hex
 // text or its decimal integer. Its form is then the only one in which it is possible, or else the stream's.
+// Failing that, digits that cannot be hex text are an integer.
 func (st *Stream) inOneForm(s string, readings []Reading) ([]Reading, error) {
+	// Of all texts, only hex is likely to have nothing but digits.
+	isHex := func(r Reading) bool { return r.From != kinds.Int && len(s) == 2*r.Kind.Size }
+	if st.from == "" && st.form != kinds.Text && isPadded(s) &&
+		!slices.ContainsFunc(readings, func(r Reading) bool { return isHex(r) && r.Plausible(st.Now) }) {
+		return nil, fmt.Errorf("%s could be a padded integer, as from ZEROFILL, or the text of a %s; give --from int or --from %s",
+			codec.Quote(s), readings[0].Kind.Name, readings[0].form())
+	}
 	form := readings[0].form()
 	if other := func(r Reading) bool { return r.form() != form }; slices.ContainsFunc(readings, other) {
 		var possible []kinds.Form
@@ -82,6 +90,8 @@ func (st *Stream) inOneForm(s string, readings []Reading) ([]Reading, error) {
 		}
 		if form = st.form; len(possible) == 1 {
 			form = possible[0]
+		} else if form == "" && !slices.ContainsFunc(readings, isHex) {
+			form = kinds.Int
 		}
 		if !slices.ContainsFunc(readings, func(r Reading) bool { return !other(r) }) {
 			return nil, Ambiguous(s, readings)

@@ -28,8 +28,8 @@ Spaces, quotes and a trailing comma around a value are dropped. A bad line is re
 With --column, the input is a table with a header in its first 100 rows and 64 KB. Its
 cells are separated by commas, semicolons, tabs or |. A column's name matches in any letter
 case, with or without spaces, dashes and underscores. A row that cannot be read is reported
-and left out. A misplaced quote ends the run, and so does a row of over 16 MB or a million
-separators. The rest is copied byte for byte, but for the "(3 rows)" of psql.
+and left out. A misplaced quote ends the run, and so do another table's header and a row of
+over 16 MB or a million separators. The rest is copied byte for byte, but for psql's "(3 rows)".
 
 The input is UTF-8, or UTF-16 with a byte order mark. Errors after the first 100 are only
 counted. Use -o to get a file only if every value was read.`
@@ -84,7 +84,7 @@ func (f *Filter) AddFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Columns, "column", nil, "read a CSV or TSV table, and use the column with this `name` or number")
 	flags.StringArrayVar(&f.Into, "into", f.Into, "the `name` of a new column for the results, one for each --column")
 	flags.Var(cli.Decimal(&f.headerLine), "header-line", "the number of the table's line that is its header")
-	flags.BoolVar(&f.ragged, "ragged", false, "accept rows that lack their last cells, or end in more empty cells than the header has")
+	flags.BoolVar(&f.ragged, "ragged", false, "accept rows that lack their last cells, or end in extra empty ones (in mask, only for the first column)")
 	cli.ChoiceFlag(cmd, &f.quotes, "quotes", "whether a cell that starts with a quote is quoted, as in CSV, or is plain text", on, off)
 	flags.Func("separator", "the `name` of what separates cells: "+strings.Join(names, ", "), func(s string) error {
 		if f.separator = strings.ReplaceAll(s, `\t`, "\t"); len(f.separator) == 1 && strings.Contains(separators, f.separator) {

@@ -57,7 +57,7 @@ func (f *Filter) findHeader(sample string) (header, error) {
 	case len(found) > 0:
 		h = slices.MinFunc(found, func(a, b header) int { return a.line - b.line })
 	case widest.used() == 0:
-		h.doubt = fmt.Errorf("the input is empty, or has no header in its first %d rows and %d KB", sampleRows, bufferSize>>10)
+		h.doubt = fmt.Errorf("the input has no header in its first %d rows and %d KB", sampleRows, bufferSize>>10)
 	default:
 		h.doubt = noColumn(f.Columns[max(f.firstName(), 0)], widest)
 	}

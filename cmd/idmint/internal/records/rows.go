@@ -86,7 +86,10 @@ func (r *rowReader) next() error {
 }
 
 func (r *rowReader) checkLimits(line string, before int) error {
-	if r.separators += strings.Count(line, r.separator); r.separators > maxRowSeparators || before+len(line) > maxRowBytes {
+	for separator := range strings.SplitSeq(strings.Replace(r.separator, noSeparator, separators, 1), "") { // one column may hold any
+		r.separators += strings.Count(line, separator)
+	}
+	if r.separators > maxRowSeparators || before+len(line) > maxRowBytes {
 		return fmt.Errorf("line %d: the row is over the limit of %d MB or %d separators, or a quote in it is never closed",
 			r.row.line, maxRowBytes>>20, maxRowSeparators)
 	}

@@ -31,10 +31,15 @@ type table struct {
 func (f *Filter) runTable(env *cli.Env, text *Text) error {
 	in := bufio.NewReaderSize(text, bufferSize)
 	sample, err := in.Peek(bufferSize)
-	if err == nil { // its last line may be cut short
-		sample = sample[:strings.LastIndexAny(string(sample), "\r\n")+1]
-	} else if !errors.Is(err, io.EOF) {
+	switch {
+	case err == nil: // its last line may be cut short
+		if sample = sample[:strings.LastIndexAny(string(sample), "\r\n")+1]; len(sample) == 0 {
+			return fmt.Errorf("line 1 is over %d KB, which is the limit for a header", bufferSize>>10)
+		}
+	case !errors.Is(err, io.EOF):
 		return err
+	case trim(string(sample)) == "":
+		return errors.New("the input is empty, as it is when a query fails, or when mysql --batch finds no rows")
 	}
 	t := &table{Filter: f, env: env, out: env.Out}
 	if t.header, err = f.findHeader(string(sample)); err != nil {
@@ -132,6 +137,10 @@ func (t *table) writeRow(r *row, added []byte) error {
 				r.cells[0] = `"` + strings.ReplaceAll(r.cells[0], `"`, `""`) + `"`
 			}
 		}
+		// Unlike the header's line, this one has a CR before its LF, which mysql --batch writes for a cell that ends in one.
+		if last := &r.cells[len(r.cells)-1]; separator == '\t' && t.header.end == "\n" && r.end == "\r\n" && unquote(*last) == *last {
+			*last, r.end = *last+"\r", "\n"
+		}
 		r.cells = append(r.cells, make([]string, max(width-len(r.cells), 0))...)
 		r.cells = slices.Insert(r.cells, width, strings.Split(string(added), "\n")...)
 	}
@@ -163,6 +172,7 @@ func (t *table) row(r *row) error {
 		err = errHiddenRow
 	}
 	t.results = append(t.results[:0], '\n')
+	hasNull := false
 	for n := 0; n < len(t.indexes) && err == nil; n++ {
 		i, start := t.indexes[n], len(t.results)
 		if value = ""; i < len(r.cells) {
@@ -176,11 +186,14 @@ func (t *table) row(r *row) error {
 		case t.NeedsValue && (used > 0 || width == 1):
 			err = errNoValue
 		default:
+			hasNull = true
 			t.results = append(t.results, strings.Repeat("\n", max(len(t.Suffixes)-1, 0))...)
 		}
 		t.results = append(t.results, '\n')
 	}
-	if err != nil {
+	if (err != nil || hasNull) && t.isSecondHeader(r, err != nil) {
+		return fmt.Errorf("line %d looks like the header of another table, with other columns; give each table to a run of its own", r.line)
+	} else if err != nil {
 		if err := reportBad(t.env, fmt.Sprint("line ", r.line), explain(value, err), "; the row is left out"); err != nil || t.SeeRow == nil {
 			return err
 		}
@@ -207,59 +220,4 @@ func unquoteAll(cells []string) (texts []string) {
 		texts = append(texts, unquote(cell))
 	}
 	return texts
-}
-
-// checkWidth refuses a header that does not fit most of the first rows. A row that it does fit may
-// then be one with a cell too many or too few.
-func (t *table) checkWidth() (first error) {
-	misfits := 0
-	for _, r := range t.header.below {
-		if err := t.widthFault(&r, r.used()); err != nil && !isRowCount(r.cells[0]) {
-			misfits, first = misfits+1, cmp.Or(first, fmt.Errorf("line %d: %w", r.line, err))
-		}
-	}
-	if 2*misfits > len(t.header.below) {
-		return first
-	}
-	return nil
-}
-
-// widthFault returns why a row's cells may not be under the columns that they seem to be under.
-func (t *table) widthFault(r *row, used int) error {
-	n, width := len(r.cells), len(t.header.cells)
-	if n == width || t.ragged && used <= width {
-		return nil
-	}
-	hint := "if rows may lack their last cells or have more empty ones, give --ragged"
-	if strings.Count(strings.Join(r.cells, ""), t.header.separator) == width-n {
-		hint = quotesOff
-	} else if used > width {
-		hint = "a cell with a separator in it needs quotes"
-	}
-	return fmt.Errorf("the header has %d cells, and this row has %d; %s", width, n, hint)
-}
-
-// hidesRow reports whether one of r's lines is a row with a value of its own, as it is when two stray
-// quotes have joined rows. If values are secret, that row may also lack a cell, or have too many.
-func (t *table) hidesRow(r *row) bool {
-	quoted := slices.Clone(r.cells)
-	for i, cell := range quoted {
-		if !strings.ContainsAny(cell, "\r\n") {
-			quoted[i] = ""
-		}
-	}
-	for line := range strings.FieldsFuncSeq(strings.Join(quoted, t.header.separator), t.rows.lines.endsLine) {
-		cells := strings.Split(line, t.header.separator)
-		extra := len(cells) - len(t.header.cells)
-		if extra != 0 && (!t.Secret || extra < -1 || len(cells) == 1) {
-			continue
-		}
-		for _, i := range t.indexes {
-			places := cells[max(i+min(extra, 0), 0):min(i+max(extra, 0)+1, len(cells))]
-			if slices.ContainsFunc(places, func(cell string) bool { return t.IsValue(clean(cell)) }) {
-				return true
-			}
-		}
-	}
-	return false
 }
