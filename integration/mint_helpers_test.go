@@ -130,8 +130,10 @@ func (d mintDB) shell(commands string, environment ...string) string {
 	cmd := exec.CommandContext(d.Context(), "bash", "-e", "-o", "pipefail", "-c", commands)
 	u := must(url.Parse(d.url))(d.T)
 	path := strings.Join([]string{filepath.Dir(schema.Command()), d.server.Program(""), os.Getenv("PATH")}, ":")
-	cmd.Dir, cmd.Env = d.TempDir(), append(environment, "PATH="+path, "HOME="+d.TempDir(), "DATABASE_URL="+d.url,
-		"PGHOST="+u.Hostname(), "PGPORT="+u.Port(), "PGUSER=postgres", "PGDATABASE="+u.Path[1:])
+	cmd.Dir, cmd.Env = d.TempDir(), append([]string{
+		"PATH=" + path, "HOME=" + d.TempDir(), "DATABASE_URL=" + d.url,
+		"PGHOST=" + u.Hostname(), "PGPORT=" + u.Port(), "PGUSER=postgres", "PGDATABASE=" + u.Path[1:],
+	}, environment...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		d.Fatalf("%s: %v: %s", commands, err, out)

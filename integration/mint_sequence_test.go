@@ -176,7 +176,9 @@ func TestMintBesideTheReleasedFunction(t *testing.T) {
 func TestMintChangesItsWorker(t *testing.T) {
 	d := newMintDB(t)
 	stop := setClock("timestamptz '" + time.Now().UTC().Format(time.RFC3339) + "'")
-	script := func(text string) string { return stop + strings.ReplaceAll(text, "clock_timestamp()", "public.test_clock()") }
+	script := func(text string) string {
+		return stop + strings.ReplaceAll(text, "clock_timestamp()", "public.test_clock()")
+	}
 	d.psql(script(releasedScript(t, "mint.sql")) + "SELECT idmint_next()")
 	floor := time.Now().Add(30 * time.Second)
 	check(t, fleet.RaiseFloor(t.Context(), d.store(), "orders", floor))

@@ -40,7 +40,7 @@ func timeLine(i int) string { return timeOf(i) + "\n" }
 
 // timeOf gives times that are half a minute apart.
 func timeOf(i int) string {
-	return time.Date(2026, 1, 1, 0, 0, 30*i, 0, time.UTC).Format(time.RFC3339)
+	return time.Date(2026, 1, 2, 0, 0, 30*i, 0, time.UTC).Format(time.RFC3339)
 }
 
 // logLine gives a line with a UUID and a LUSTID, and with a trace id and a span id that only look like ids.
