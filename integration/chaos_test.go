@@ -207,7 +207,12 @@ func (c *chaos) spawn(slot int) *minter {
 }
 
 func (c *chaos) kill(m *minter) {
-	_ = m.cmd.Process.Kill() // if it has already ended, its stderr says why
+	select {
+	case <-m.done:
+		c.Errorf("process %d ended by itself: %v", m.cmd.Process.Pid, m.cmd.Wait())
+	default:
+	}
+	_ = m.cmd.Process.Kill() // it may have ended already
 	<-m.done
 	if _ = m.cmd.Wait(); m.stderr.Len() > 0 {
 		c.Errorf("a minter said: %.1000s", &m.stderr)
@@ -224,11 +229,6 @@ func (c *chaos) awaitEveryMinter() {
 	}
 	for _, m := range c.minters {
 		eventually(c.T, func() error {
-			select {
-			case <-m.done:
-				c.Fatalf("process %d has ended: %v", m.cmd.Process.Pid, m.cmd.Wait())
-			default:
-			}
 			if m.batches[0].Load() < 2 || m.batches[1].Load() < 2 {
 				return fmt.Errorf("process %d does not make ids of both formats", m.cmd.Process.Pid)
 			}
