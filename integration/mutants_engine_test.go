@@ -13,7 +13,7 @@ var engineMutants = []mutant{
 	},
 	{
 		"the fast path opens a tick past the format's end", "internal/engine/engine.go",
-		"now < e.maxTick", "(ON || now < e.maxTick)", ".", "TestClockOutOfRange",
+		"next < e.maxTick", "(ON || next < e.maxTick)", ".", "TestClockOutOfRange",
 	},
 	{
 		"open does not clear room", "internal/engine/engine.go",

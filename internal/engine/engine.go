@@ -68,7 +68,7 @@ type Engine struct {
 	room  atomic.Uint64 // how many ids it holds, or 0 while it is sealed or being replaced
 	base  atomic.Uint64 // its id with counter 0
 	key   atomic.Uint64 // its random bits
-	busy  atomic.Bool   // whether it has had a second call
+	busy  atomic.Bool   // whether it has had a second call, on the system's clock
 
 	stop atomic.Pointer[error]
 
@@ -157,33 +157,35 @@ func (e *Engine) Take(ctx context.Context, n int) (s Slot, got int, err error) {
 // TakeQuickly is Take for the usual cases, in which nothing waits or fails. It has no
 // context and no error, because carrying them would cost a tenth of an id's time.
 func (e *Engine) TakeQuickly(n uint64) (s Slot, ok bool) {
-	var ms int64
-	busy := e.busy.Load()
-	switch {
-	case e.tickMs == 0:
-		return Slot{}, false
-	case e.cfg.Clock != nil:
-		ms = e.cfg.Clock().UnixMilli()
-	case busy:
-		ms = sysclock.UnixMilli()
-	default: // a reading that sysclock remembered would be too old, and its memory is cold
-		ms = sysclock.Now().UnixMilli()
-	}
-	ms -= e.epochMs
-	tick := e.tick.Load()
-	left := (tick+1)*e.tickMs - 1 - ms
-	if uint64(left) < e.maxAheadMs {
-		if !busy {
-			e.busy.Store(true)
+	// A busy engine reads the clock from sysclock's memory. For any other, that memory is
+	// out of date and cold.
+	if e.busy.Load() {
+		if tick := e.tick.Load(); e.holds(tick, sysclock.UnixMilli()) {
+			return e.claim(tick, n)
 		}
-		return e.claim(tick, n)
 	}
+	if e.tickMs == 0 {
+		return Slot{}, false
+	}
+	now := e.Now()
+	tick, ms := e.tick.Load(), now.UnixMilli()
 	// The first id of a tick, which in most services is every id. A caller's Random may fail.
-	if now := ms / e.tickMs; left < 0 && now < e.maxTick && e.seeded == nil && e.oldestWaiter.Load() == noWaiter {
-		s, result, _ := e.open(tick, now, n)
+	next := (ms - e.epochMs) / e.tickMs
+	if next > tick && ms >= e.epochMs && next < e.maxTick && e.seeded == nil && e.oldestWaiter.Load() == noWaiter {
+		s, result, _ := e.open(tick, next, n, now.Nanosecond())
 		return s, result == opened
 	}
-	return Slot{}, false
+	if !e.holds(tick, ms) {
+		return Slot{}, false
+	}
+	e.busy.Store(e.cfg.Clock == nil)
+	return e.claim(tick, n)
+}
+
+// holds reports whether an id that is made at the Unix millisecond ms may have the tick.
+func (e *Engine) holds(tick, ms int64) bool {
+	left := (tick+1)*e.tickMs - 1 - (ms - e.epochMs)
+	return uint64(left) < e.maxAheadMs
 }
 
 // claim takes n tickets in tick, which the caller has loaded, unless that is used up or
@@ -214,8 +216,9 @@ const (
 	refused           // by the gate
 )
 
-// open replaces the open tick, if it is still last, and takes the first n tickets.
-func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
+// open replaces the open tick, if it is still last, and takes the first n tickets. The
+// nanoseconds are those of the clock's reading.
+func (e *Engine) open(last, tick int64, n uint64, nanos int) (Slot, outcome, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err := e.stop.Load(); err != nil {
@@ -231,7 +234,7 @@ func (e *Engine) open(last, tick int64, n uint64) (Slot, outcome, error) {
 			return Slot{}, refused, nil
 		}
 	}
-	key, err := e.drawKey(tick)
+	key, err := e.drawKey(tick, nanos)
 	if err != nil {
 		return Slot{}, failed, err
 	}

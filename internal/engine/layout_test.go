@@ -15,7 +15,7 @@ func TestEverySlotOfATickIsInIt(t *testing.T) {
 		e := build(Config{Format: f, Worker: 0xa5a, Random: idtest.Random(1)})
 		for tick := range int64(300) {
 			var last uint64
-			s, _, err := e.open(tick-1, tick, 1)
+			s, _, err := e.open(tick-1, tick, 1, 0)
 			for ok := err == nil; ok; s, ok = e.claim(tick, 1) {
 				id := e.id(s)
 				if got, worker, _ := f.Split(id); got != tick || worker != 0xa5a || id <= last {

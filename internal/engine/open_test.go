@@ -40,7 +40,7 @@ func TestAClaimNeverSeesAHalfOpenTick(t *testing.T) {
 		ticks /= 30
 	}
 	for tick := int64(0); tick < ticks && !done.Load(); tick++ {
-		if _, result, err := e.open(tick-1, tick, 1); result != opened || err != nil {
+		if _, result, err := e.open(tick-1, tick, 1, 0); result != opened || err != nil {
 			t.Errorf("tick %d: outcome %d, %v", tick, result, err)
 			break
 		}

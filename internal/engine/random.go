@@ -14,8 +14,9 @@ import (
 // drawKey returns fresh random bits for a tick. Calls must not overlap.
 //
 // They come from the kernel each time. Any that were kept in memory would be the same in
-// two copies of a VM snapshot.
-func (e *Engine) drawKey(tick int64) (uint64, error) {
+// two copies of a VM snapshot. So are the kernel's, for a while, unless it is told of the
+// copy. The clock's nanoseconds then usually tell the two apart.
+func (e *Engine) drawKey(tick int64, nanos int) (uint64, error) {
 	switch {
 	case e.style == format.Sequential:
 		return 0, nil
@@ -28,7 +29,7 @@ func (e *Engine) drawKey(tick int64) (uint64, error) {
 	}
 	var b [8]byte
 	_, _ = cryptorand.Read(b[:]) // never returns an error
-	return binary.LittleEndian.Uint64(b[:]), nil
+	return binary.LittleEndian.Uint64(b[:]) ^ uint64(nanos)*0x9e3779b97f4a7c15, nil
 }
 
 // RandomError wraps the error of a caller's Random.

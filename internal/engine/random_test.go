@@ -27,3 +27,16 @@ func TestEachTickReadsItsKeyFromTheSystem(t *testing.T) {
 		}
 	}
 }
+
+// A kernel that is not told of a copy gives both the same bits. They open a tick at times that differ a little.
+func TestCopiesOfASnapshotPartWaysWithoutTheKernel(t *testing.T) {
+	defer func(r io.Reader) { rand.Reader = r }(rand.Reader)
+	starts := map[uint64]bool{}
+	for nanos := range time.Duration(1000) {
+		rand.Reader = bytes.NewReader(make([]byte, 8))
+		starts[idtest.Must(build(Config{Format: format.LUSTID, Clock: idtest.NewClock(idtest.T0.Add(nanos)).Now}).Next())] = true
+	}
+	if len(starts) != 1000 {
+		t.Errorf("1,000 copies made %d different ids", len(starts))
+	}
+}

@@ -65,7 +65,7 @@ func (e *Engine) takeSlowly(ctx context.Context, n uint64) (Slot, error) {
 			}
 			continue
 		}
-		switch s, result, err := e.open(last, tick, n); result {
+		switch s, result, err := e.open(last, tick, n, now.Nanosecond()); result {
 		case opened, failed:
 			return s, err
 		case refused:
