@@ -17,11 +17,25 @@ func (e *Engine) Next() (uint64, error) {
 		}
 		e.counts.unused.Add(1)
 	}
-	return e.NextContext(context.Background())
+	return e.fillOne(context.Background())
 }
 
-// NextContext is Next, but fails if ctx has ended or ends during a wait.
+// NextContext is Next, but fails if ctx has ended or ends during a wait. It repeats Next's
+// usual case, because sharing that would cost each id one more call.
 func (e *Engine) NextContext(ctx context.Context) (uint64, error) {
+	if ctx.Err() != nil {
+		return e.fillOne(ctx)
+	}
+	if s, ok := e.TakeQuickly(1); ok {
+		if id := e.id(s); id != 0 {
+			return id, nil
+		}
+		e.counts.unused.Add(1)
+	}
+	return e.fillOne(ctx)
+}
+
+func (e *Engine) fillOne(ctx context.Context) (uint64, error) {
 	var id [1]uint64
 	err := FillContext(ctx, e, id[:])
 	return id[0], err
