@@ -128,7 +128,9 @@ func (b *bench) race(work, peer, input string, ours, theirs []string) error {
 	c, err := compare(input, ours, theirs)
 	if err == nil {
 		fmt.Printf("%s: %.2f s, and %.2f s for %s\n", work, c[0].seconds, c[1].seconds, peer)
-		b.Add(work, peer, "%.2f×", c[1].seconds/c[0].seconds)
+		if theirs[0] != b.older { // that guards against a slowdown, and tells users nothing
+			b.Add(work, peer, "%.2f×", c[1].seconds/c[0].seconds)
+		}
 	}
 	return err
 }

@@ -114,7 +114,7 @@ func run(rows, rounds int) (err error) {
 		}
 	}
 	var r report.Results
-	for _, k := range []int{identity, uuidv7, instagram, released} {
+	for _, k := range []int{identity, uuidv7, instagram} {
 		r.Add("`idmint_next()`: in bulk, singly prepared, singly as text", keys[k].name, "%.2f×, %.2f×, %.2f×", ratios[0][k], ratios[1][k], ratios[2][k])
 	}
 	return r.Publish("postgres")
