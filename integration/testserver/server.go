@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -16,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -81,14 +83,25 @@ func findConda(program, condaPackage string) (string, error) {
 	return path, nil
 }
 
-func freePort() (int, error) {
-	l, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return 0, err
+// Servers get ports from below the range that the system hands out by itself. Otherwise a
+// parallel test's connection could take a port before its server binds it, or while that is down.
+const firstPort, ports = 12_000, 20_000
+
+var (
+	portOffset = rand.Uint32N(ports) // keeps test binaries apart
+	portsTried atomic.Uint32
+)
+
+// freePort returns a port that nothing listens on, and that it has not returned before.
+func freePort() (port int, err error) {
+	for range 100 {
+		port = firstPort + int((portOffset+portsTried.Add(1))%ports)
+		var l net.Listener
+		if l, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}); err == nil {
+			return port, l.Close()
+		}
 	}
-	_, port, _ := net.SplitHostPort(l.Addr().String())
-	n, err := strconv.Atoi(port)
-	return n, errors.Join(err, l.Close())
+	return 0, err
 }
 
 // launch gives a new Server a port and a folder, lets setUp fill in the rest, and starts it.
