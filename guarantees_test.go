@@ -315,8 +315,13 @@ func TestBackfillRange(t *testing.T) {
 	each(t, backfilled, func(t *testing.T, s subject) {
 		at := s.backfill(nil)
 		start, end, _ := s.kind.Range()
-		if v, err := at(start); v == (id{}) || err != nil {
-			t.Errorf("at the epoch: %x, %v", v, err)
+		dated := start.Add(end.Sub(start) >> 20) // earlier ids are as small as serials
+		if v, err := at(dated); v == (id{}) || err != nil {
+			t.Errorf("at %v: %x, %v", dated, v, err)
+		}
+		for _, early := range []time.Time{start, dated.Add(-1)} {
+			_, err := at(early)
+			idtest.WantError(t, err, idmint.ErrTimeRange, "serial", dated.Format(time.RFC3339Nano))
 		}
 		_, err := at(end)
 		idtest.WantError(t, err, idmint.ErrTimeRange, "end")

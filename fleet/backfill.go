@@ -120,12 +120,10 @@ func (b *Backfill[T]) write(ctx context.Context, old workerRecord, mark int64, r
 	})
 }
 
-// Worker returns the worker that is in b's ids.
-func (b *Backfill[T]) Worker() int { return b.worker }
-
 // At returns a new id in t's tick or, if that is full, in the next with room. Times may
-// come in any order. It does no I/O. If t is outside the format's range, or not past the
-// namespace's floor, the error wraps [idmint.ErrTimeRange].
+// come in any order. It does no I/O. The error wraps [idmint.ErrTimeRange] if t is outside the
+// format's range, is not past the namespace's floor, or is so early that its id would be as
+// small as the key of a serial column.
 func (b *Backfill[T]) At(t time.Time) (T, error) {
 	f, floor := b.holder.format, b.holder.namespace.Floor
 	if tick, ok := f.TickAt(t); ok && tick <= floor {

@@ -32,10 +32,11 @@ func TestBackfillsClashWithNothing(t *testing.T) {
 		_ = closed.Close()
 		for i := range 6 {
 			fill := idtest.Must(b.backfill())
-			if w := fill.Worker(); (w >= 6) != (i < 2) || (w == 0) != (i == 5) {
+			id, err := fill.At(idtest.T0)
+			add(id, err)
+			if w := id >> 12 & 7; (w >= 6) != (i < 2) || (w == 0) != (i == 5) {
 				b.Errorf("back-fill %d has worker %d", i, w)
 			}
-			add(fill.At(idtest.T0))
 			add(fill.At(idtest.T0.Add(-time.Hour)))
 			if i%2 == 0 { // the others are killed
 				_ = fill.Close()

@@ -23,7 +23,8 @@ func NewBackfill(worker int, o *Options) (*Backfill, error) {
 }
 
 // At returns a new id in t's tick or, if that is full, in the next with room.
-// Times may come in any order. One outside the format's range is
+// Times may come in any order. If t is outside the format's range, or so early that its id
+// would be as small as the key of a serial column, the error wraps
 // [github.com/idmint/idmint.ErrTimeRange].
 func (b *Backfill) At(t time.Time) (ID, error) {
 	v, err := b.backfill.At(t)

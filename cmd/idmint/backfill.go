@@ -36,11 +36,6 @@ func backfillCommand(env *cli.Env) *cobra.Command {
 					return dst, err
 				}
 				id, err := idAt(at)
-				if err == nil && (kinds.ID{Kind: t.Kind, Value: id}).IsSerial() {
-					first, _ := kinds.ID{Kind: t.Kind, Value: t.Kind.MinAt(at)}.Time()
-					err = fmt.Errorf("before %s, a %s is as small as the key of a serial column, so it could clash with one and has no time; use uuidv7",
-						first.Format(time.RFC3339Nano), t.Kind.Name)
-				}
 				return t.Append(dst, id), err
 			}
 		}

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"fmt"
 	"hash/maphash"
 	"sync"
 	"time"
 
+	"github.com/idmint/idmint"
 	"github.com/idmint/idmint/internal/format"
 )
 
@@ -41,24 +43,24 @@ func (b *Backfill) At(t time.Time) (uint64, error) {
 	if !ok {
 		return 0, f.TimeError(t)
 	}
+	if first := f.Time(f.FirstDated()); t.Before(first) {
+		return 0, fmt.Errorf("%s: %w: before %s, an id is as small as the key of a serial column, so it could clash with one and has no time; use that time, or uuidv7",
+			f.Name, idmint.ErrTimeRange, first.Format(time.RFC3339Nano))
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for {
-		if tick, ok = b.withRoom(tick); !ok {
-			return 0, f.TimeError(f.End())
-		}
-		key, err := b.key(f, tick)
-		if err != nil {
-			return 0, err
-		}
-		n := b.take(tick)
-		if n == f.MaxCounter() {
-			b.skip[tick] = tick + 1
-		}
-		if id := f.Join(tick, b.e.cfg.Worker, backfillCounter(f, key, n)); id != 0 {
-			return id, nil
-		}
+	if tick, ok = b.withRoom(tick); !ok {
+		return 0, f.TimeError(f.End())
 	}
+	key, err := b.key(f, tick)
+	if err != nil {
+		return 0, err
+	}
+	n := b.take(tick)
+	if n == f.MaxCounter() {
+		b.skip[tick] = tick + 1
+	}
+	return f.Join(tick, b.e.cfg.Worker, backfillCounter(f, key, n)), nil
 }
 
 // key returns a tick's random bits, which are the same at every call.
