@@ -15,7 +15,7 @@ func (c *Text[T]) UnmarshalParam(s string) error {
 	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalParam, s)
 }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (c *Text[T]) Bind(s string) error { return c.UnmarshalParam(s) }
 
 // ValidatorValue makes go-playground/validator, and so gin's "required", check the id.
@@ -42,7 +42,7 @@ func (c *Binary[T]) UnmarshalParam(s string) error {
 	return unmarshal(&c.ID, hook.Unmarshaler.UnmarshalParam, s)
 }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (c *Binary[T]) Bind(s string) error { return c.UnmarshalParam(s) }
 
 // ValidatorValue makes go-playground/validator, and so gin's "required", check the id.

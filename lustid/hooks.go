@@ -18,7 +18,7 @@ func (id *ID) UnmarshalBSONValue(typ byte, data []byte) error {
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (id *ID) UnmarshalParam(s string) error { return id.UnmarshalText([]byte(s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (id *ID) Bind(s string) error { return id.UnmarshalParam(s) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis

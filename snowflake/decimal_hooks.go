@@ -28,7 +28,7 @@ func (d *Decimal) UnmarshalBSONValue(typ byte, data []byte) error {
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (d *Decimal) UnmarshalParam(s string) error { return d.UnmarshalText([]byte(s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (d *Decimal) Bind(s string) error { return d.UnmarshalParam(s) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the binary form, which go-redis

@@ -11,7 +11,7 @@ import (
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (id *ID[P]) UnmarshalParam(s string) error { return id.UnmarshalText([]byte(s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (id *ID[P]) Bind(s string) error { return id.UnmarshalParam(s) }
 
 // EncodeValues makes google/go-querystring write the id's text.
@@ -33,7 +33,7 @@ func (ID[P]) JSONSchemaAlias() any { return "" }
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (u *UUID[P]) UnmarshalParam(s string) error { return u.UnmarshalText([]byte(s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (u *UUID[P]) Bind(s string) error { return u.UnmarshalParam(s) }
 
 // EncodeValues makes google/go-querystring write the id's text.
@@ -55,7 +55,7 @@ func (UUID[P]) JSONSchemaAlias() any { return "" }
 // UnmarshalParam lets gin and echo bind a path, query or form parameter, as [ParseMasked] does.
 func (m *Masked[P]) UnmarshalParam(s string) error { return codec.Assign(m)(ParseMasked[P](s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (m *Masked[P]) Bind(s string) error { return m.UnmarshalParam(s) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the masked text.
@@ -73,7 +73,7 @@ func (Masked[P]) JSONSchemaAlias() any { return "" }
 // UnmarshalParam lets gin and echo bind a path, query or form parameter, as [ParseMaskedUUID] does.
 func (m *MaskedUUID[P]) UnmarshalParam(s string) error { return codec.Assign(m)(ParseMaskedUUID[P](s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (m *MaskedUUID[P]) Bind(s string) error { return m.UnmarshalParam(s) }
 
 // ScanRedis lets go-redis scan a hash's field. It reads the masked text.

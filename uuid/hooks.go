@@ -20,7 +20,7 @@ func (u *UUID) UnmarshalBSONValue(typ byte, data []byte) error {
 // UnmarshalParam lets gin and echo bind a path, query or form parameter. It reads the id's text.
 func (u *UUID) UnmarshalParam(s string) error { return u.UnmarshalText([]byte(s)) }
 
-// Bind does the same for oapi-codegen.
+// Bind is UnmarshalParam, for oapi-codegen.
 func (u *UUID) Bind(s string) error { return u.UnmarshalParam(s) }
 
 // EncodeValues makes google/go-querystring write the id's text.
