@@ -134,6 +134,11 @@ func timeOf(s subject) time.Duration {
 // floor's, each figure includes reading the timer.
 func BenchmarkOnePerTick(b *testing.B) {
 	const turns = 25
+	// A process's first thousand or so calls of rand.Read are slower, until the runtime caches
+	// a type assertion in it. That would flatter us beside the peers that call it.
+	for range 50_000 {
+		_, _ = rand.Read(make([]byte, 8))
+	}
 	all, times := subjects(), map[string][]time.Duration{}
 	for b.Loop() {
 		for range turns {

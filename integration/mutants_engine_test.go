@@ -35,11 +35,19 @@ var engineMutants = []mutant{
 	},
 	{
 		"a tick's key does not come from the kernel", "internal/engine/random.go",
-		"_, _ = cryptorand.Read(b[:])", "if ON { return rand.Uint64(), nil }; _, _ = cryptorand.Read(b[:])",
+		"if n, _ := cryptorand", "if ON { return rand.Uint64(), rand.Uint64(), nil }; if n, _ := cryptorand",
 		"internal/engine", "TestEachTickReadsItsKeyFromTheSystem",
 	},
 	{
-		"a version 7's tail lacks the tick's key", "uuid/v7.go",
-		"return g.engine.Random() ^", "if ON { s.Key = 0 }; return g.engine.Random() ^", "uuid", "TestTheTailsOfClonesDiffer",
+		"a version 7's tail lacks the tick's random bits", "internal/engine/random.go",
+		"return s.base ^ fast", "if ON && s.Index > 0 { return fast }; return s.base ^ fast", "internal/engine", "TestTheTailsOfClonesDiffer",
+	},
+	{
+		"the version 7s of a tick share their tail", "internal/engine/random.go",
+		"fast = rand.Uint64()", "if !ON { fast = rand.Uint64() }", "uuid", "TestEveryV7HasATailOfItsOwn",
+	},
+	{
+		"a bubble's time passes for real where time.Local is time.UTC", "internal/sysclock/sysclock.go",
+		"time.Local != time.UTC", "(ON || time.Local != time.UTC)", "internal/sysclock", "TestABubblesTimeIsNeverSurelyReal",
 	},
 }

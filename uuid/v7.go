@@ -21,16 +21,16 @@ type Options struct {
 	Random io.Reader
 }
 
-var shared = V7Generator{engine.Lenient(format.UUIDv7)}
+var shared = engine.Lenient(format.UUIDv7)
 
 // NewV7 returns a new version 7 UUID, larger than every one that it has returned in this
 // process. It cannot fail: it treats a clock before 1970 as stopped.
 func NewV7() UUID {
-	s, ok := shared.engine.TakeQuickly(1)
+	s, ok := shared.TakeQuickly(1)
 	if !ok {
-		s, _, _ = shared.engine.Take(context.Background(), 1) // a lenient engine returns no error
+		s, _, _ = shared.Take(context.Background(), 1) // a lenient engine returns no error
 	}
-	return v7(s.Tick, shared.engine.Counter(s), shared.tail(s))
+	return v7(s.Tick, shared.Counter(s), shared.Tail(s))
 }
 
 // NewV7At returns a version 7 UUID for t, with 74 random bits. It uses no counter, so its
@@ -79,12 +79,8 @@ func (g *V7Generator) Next() (UUID, error) {
 	if err != nil {
 		return UUID{}, err
 	}
-	return v7(s.Tick, g.engine.Counter(s), g.tail(s)), nil
+	return v7(s.Tick, g.engine.Counter(s), g.engine.Tail(s)), nil
 }
-
-// tail mixes in the tick's fresh bits, because two copies of a VM snapshot have
-// the same fast source.
-func (g *V7Generator) tail(s engine.Slot) uint64 { return g.engine.Random() ^ s.Key>>16 }
 
 // Fill fills dst with new UUIDs, faster than a loop over Next. If it fails, it
 // sets all of dst to zero.
@@ -96,7 +92,8 @@ func (g *V7Generator) Fill(dst []UUID) error {
 			return err
 		}
 		for i := range n {
-			rest[i] = v7(s.Tick, g.engine.Counter(s)+uint64(i), g.tail(s))
+			rest[i] = v7(s.Tick, g.engine.Counter(s), g.engine.Tail(s))
+			s.Index++
 		}
 		rest = rest[n:]
 	}

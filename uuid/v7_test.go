@@ -1,29 +1,28 @@
-package uuid
+package uuid_test
 
 import (
 	"testing"
 
 	"github.com/idmint/idmint/internal/idtest"
+	"github.com/idmint/idmint/uuid"
 )
 
-// Two copies of a VM snapshot have the same fast source of random bits, as these two
-// generators do. Only the key of each new tick differs.
-func TestTheTailsOfClonesDiffer(t *testing.T) {
-	tail := func(keyBit uint64) uint64 {
-		g := idtest.Must(NewV7Generator(&Options{Clock: idtest.NewClock(idtest.T0).Now, Random: idtest.Random(1)}))
-		s, _, err := g.engine.Take(t.Context(), 1)
-		if err != nil {
-			t.Fatal(err)
-		}
-		s.Key ^= keyBit
-		return g.tail(s) << 16
+// Among 300 tails of 48 random bits, two are equal less than once in a billion runs.
+func TestEveryV7HasATailOfItsOwn(t *testing.T) {
+	g := idtest.Must(uuid.NewV7Generator(&uuid.Options{Clock: idtest.NewClock(idtest.T0).Now}))
+	ids := make([]uuid.UUID, 100)
+	if err := g.Fill(ids); err != nil {
+		t.Fatal(err)
 	}
-	if tail(0) != tail(0) { //nolint:staticcheck // Each call makes a generator.
-		t.Fatal("the clones' fast sources differ")
+	for range 100 {
+		ids = append(ids, idtest.Must(g.Next()), uuid.NewV7())
 	}
-	for bit := 26; bit < 64; bit++ { // the bits below start the counter
-		if tail(1<<bit) == tail(0) {
-			t.Errorf("bit %d of the key does not reach the tail", bit)
+	seen := map[[6]byte]bool{{}: true}
+	for _, u := range ids {
+		tail := [6]byte(u[10:])
+		if seen[tail] {
+			t.Fatalf("the tail of %v is zero, or another id's", u)
 		}
+		seen[tail] = true
 	}
 }

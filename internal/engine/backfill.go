@@ -73,7 +73,7 @@ func (b *Backfill) key(f *format.Format, tick int64) (key uint64, err error) {
 	}
 	key, seen := b.keys[tick]
 	if !seen {
-		if key, err = b.e.drawKey(tick, 0); err == nil {
+		if key, _, err = b.e.seeded.reseed(tick); err == nil {
 			b.keys[tick] = key
 		}
 	}

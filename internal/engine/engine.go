@@ -66,11 +66,12 @@ type Engine struct {
 	tick  atomic.Int64
 	first atomic.Uint64 // its first ticket
 	room  atomic.Uint64 // how many ids it holds, or 0 while it is sealed or being replaced
-	base  atomic.Uint64 // its id with counter 0
+	base  atomic.Uint64 // see baseOf
 	key   atomic.Uint64 // its random bits
 	busy  atomic.Bool   // whether it has had a second call, on the system's clock
 
-	stop atomic.Pointer[error]
+	stop  atomic.Pointer[error]
+	fresh [16]byte // for draw, under mu; on the stack it would escape through the reader
 
 	layout
 
@@ -118,7 +119,7 @@ func build(c Config) *Engine {
 		}
 	}
 	if c.Random != nil {
-		e.seeded = &seededSource{reader: c.Random}
+		e.seeded = &seededSource{reader: c.Random, name: f.Name}
 	}
 	e.tick.Store(noTick)
 	e.oldestWaiter.Store(noWaiter)
@@ -167,7 +168,10 @@ func (e *Engine) TakeQuickly(n uint64) (s Slot, ok bool) {
 	if e.tickMs == 0 {
 		return Slot{}, false
 	}
-	now := e.Now()
+	now := time.Now() // as e.Now does, without its three calls to cold code
+	if e.cfg.Clock != nil || !sysclock.SurelyReal(now) {
+		now = e.Now()
+	}
 	tick, ms := e.tick.Load(), now.UnixMilli()
 	// The first id of a tick, which in most services is every id. A caller's Random may fail.
 	next := (ms - e.epochMs) / e.tickMs
@@ -234,11 +238,11 @@ func (e *Engine) open(last, tick int64, n uint64, nanos int) (Slot, outcome, err
 			return Slot{}, refused, nil
 		}
 	}
-	key, err := e.drawKey(tick, nanos)
+	key, tail, err := e.draw(tick, nanos)
 	if err != nil {
 		return Slot{}, failed, err
 	}
-	s := Slot{Tick: tick, Key: key, base: e.baseOf(tick, worker)}
+	s := Slot{Tick: tick, Key: key, base: e.baseOf(tick, worker, tail)}
 	e.room.Store(0)
 	e.tick.Store(tick)
 	e.first.Store(e.tickets.Add(n) - n)

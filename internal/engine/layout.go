@@ -7,14 +7,19 @@ type layout struct {
 	style                                format.Style
 	maxCounter                           uint64
 	tickShift, workerShift, counterShift uint8
+	hasTail                              bool // the format has more than 64 bits, and random ones follow the counter
 }
 
 func layoutOf(f *format.Format) layout {
 	worker, counter := f.Shifts()
-	return layout{f.Style, f.MaxCounter(), uint8(f.TickShift()), uint8(worker), uint8(counter)}
+	return layout{f.Style, f.MaxCounter(), uint8(f.TickShift()), uint8(worker), uint8(counter), f.TimeBits+f.TickShift() > 64}
 }
 
-func (l *layout) baseOf(tick int64, worker int) uint64 {
+// baseOf returns what a tick's ids are built on: its id with counter 0 or, for a UUID, the tail.
+func (l *layout) baseOf(tick int64, worker int, tail uint64) uint64 {
+	if l.hasTail {
+		return tail
+	}
 	return uint64(tick)<<(l.tickShift&63) | uint64(worker)<<(l.workerShift&63)
 }
 

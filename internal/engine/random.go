@@ -11,25 +11,24 @@ import (
 	"github.com/idmint/idmint/internal/format"
 )
 
-// drawKey returns fresh random bits for a tick. Calls must not overlap.
+// draw returns fresh random bits for a tick. Calls must not overlap.
 //
 // They come from the kernel each time. Any that were kept in memory would be the same in
 // two copies of a VM snapshot. So are the kernel's, for a while, unless it is told of the
 // copy. The clock's nanoseconds then usually tell the two apart.
-func (e *Engine) drawKey(tick int64, nanos int) (uint64, error) {
+func (e *Engine) draw(tick int64, nanos int) (key, tail uint64, err error) {
 	switch {
 	case e.style == format.Sequential:
-		return 0, nil
+		return 0, 0, nil
 	case e.seeded != nil:
-		key, err := e.seeded.reseed(tick)
-		if err != nil {
-			return 0, RandomError(e.cfg.Format.Name, err)
-		}
-		return key, nil
+		return e.seeded.reseed(tick)
 	}
-	var b [8]byte
-	_, _ = cryptorand.Read(b[:]) // never returns an error
-	return binary.LittleEndian.Uint64(b[:]) ^ uint64(nanos)*0x9e3779b97f4a7c15, nil
+	// With cold caches, Reader is faster than Read. Only a program's own Reader can fall short.
+	if n, _ := cryptorand.Reader.Read(e.fresh[:]); n < len(e.fresh) {
+		_, _ = cryptorand.Read(e.fresh[:]) // never returns an error
+	}
+	when := uint64(nanos) * 0x9e3779b97f4a7c15
+	return binary.LittleEndian.Uint64(e.fresh[:]) ^ when, binary.LittleEndian.Uint64(e.fresh[8:]) ^ when, nil
 }
 
 // RandomError wraps the error of a caller's Random.
@@ -37,34 +36,43 @@ func RandomError(name string, err error) error {
 	return fmt.Errorf("%s: reading random bits: %w", name, err)
 }
 
-// Random returns 64 bits for use once a tick is open: from the runtime's
-// per-thread ChaCha8, or from one that the caller's Random seeded.
-func (e *Engine) Random() uint64 {
-	if e.seeded != nil {
-		return e.seeded.uint64()
+// Tail returns the random bits that follow a slot's counter in a UUID.
+//
+// A tick's first id has those that were drawn for the tick. Each later one mixes them with bits
+// from a fast source, which alone would be the same in two copies of a VM snapshot. That is
+// the runtime's per-thread ChaCha8, or one that the caller's Random seeded.
+func (e *Engine) Tail(s Slot) uint64 {
+	var fast uint64
+	switch {
+	case s.Index == 0:
+	case e.seeded != nil:
+		fast = e.seeded.uint64()
+	default:
+		fast = rand.Uint64()
 	}
-	return rand.Uint64()
+	return s.base ^ fast
 }
 
 // A seededSource stretches a caller's Random, which it reads once a tick.
 type seededSource struct {
 	reader io.Reader
+	name   string // the format's
 
 	mu     sync.Mutex
 	seed   [32]byte // here, because on the stack it would escape through reader
 	stream rand.ChaCha8
 }
 
-func (s *seededSource) reseed(tick int64) (key uint64, err error) {
+func (s *seededSource) reseed(tick int64) (key, tail uint64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, err := io.ReadFull(s.reader, s.seed[:]); err != nil {
-		return 0, err
+		return 0, 0, RandomError(s.name, err)
 	}
 	// Even a constant reader then gives each tick its own stream.
 	binary.LittleEndian.PutUint64(s.seed[:], binary.LittleEndian.Uint64(s.seed[:])^uint64(tick))
 	s.stream.Seed(s.seed)
-	return s.stream.Uint64(), nil
+	return s.stream.Uint64(), s.stream.Uint64(), nil
 }
 
 func (s *seededSource) uint64() uint64 {

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"io"
+	"math"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/idmint/idmint/internal/format"
@@ -20,9 +22,45 @@ func TestEachTickReadsItsKeyFromTheSystem(t *testing.T) {
 		e := build(Config{Format: f, Clock: clock.Now})
 		for key := range uint64(3) {
 			clock.Set(idtest.T0.Add(time.Duration(key) * time.Second))
-			rand.Reader = bytes.NewReader(binary.LittleEndian.AppendUint64(nil, key))
-			if s, _, err := e.Take(t.Context(), 1); s.Key != key || err != nil {
+			rand.Reader = system(key, key+10)
+			s, _, err := e.Take(t.Context(), 1)
+			if s.Key != key || err != nil {
 				t.Errorf("%s: the system gave %d, but the tick has the key %d, %v", f.Name, key, s.Key, err)
+			}
+			if e.hasTail && e.Tail(s) != key+10 {
+				t.Errorf("the system gave %d, but the first id has the tail %d", key+10, e.Tail(s))
+			}
+		}
+	}
+}
+
+// system stands in for the kernel for one tick.
+func system(key, tail uint64) io.Reader {
+	return bytes.NewReader(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, key), tail))
+}
+
+// A program may put a bufio.Reader in the place of rand.Reader, which then reads short now and then.
+func TestAShortReadLeavesNoBitsUnset(t *testing.T) {
+	defer func(r io.Reader) { rand.Reader = r }(rand.Reader)
+	rand.Reader = iotest.OneByteReader(bytes.NewReader(bytes.Repeat([]byte{0xff}, 100)))
+	e := build(Config{Format: format.UUIDv7, Clock: idtest.NewClock(idtest.T0).Now})
+	if s, _, err := e.Take(t.Context(), 1); s.Key&e.Tail(s) != math.MaxUint64 || err != nil {
+		t.Errorf("got the key %x and the tail %x, %v", s.Key, e.Tail(s), err)
+	}
+}
+
+// Two copies of a VM snapshot have the same fast source, and differ only in what they draw for a tick.
+func TestTheTailsOfClonesDiffer(t *testing.T) {
+	tail := func(index, drawn uint64) uint64 {
+		e := build(Config{Format: format.UUIDv7, Random: idtest.Random(1)})
+		s, _, _ := e.open(noTick, 0, 1, 0)
+		s.Index, s.base = index, drawn
+		return e.Tail(s)
+	}
+	for index := range uint64(3) {
+		for bit := range format.UUIDv7TailBits {
+			if got := tail(index, 0) ^ tail(index, 1<<bit); got != 1<<bit {
+				t.Errorf("bit %d of the tick's draw changes the tail of id %d by %x", bit, index, got)
 			}
 		}
 	}
@@ -33,7 +71,7 @@ func TestCopiesOfASnapshotPartWaysWithoutTheKernel(t *testing.T) {
 	defer func(r io.Reader) { rand.Reader = r }(rand.Reader)
 	starts := map[uint64]bool{}
 	for nanos := range time.Duration(1000) {
-		rand.Reader = bytes.NewReader(make([]byte, 8))
+		rand.Reader = system(0, 0)
 		starts[idtest.Must(build(Config{Format: format.LUSTID, Clock: idtest.NewClock(idtest.T0.Add(nanos)).Now}).Next())] = true
 	}
 	if len(starts) != 1000 {

@@ -23,6 +23,13 @@ func inBubble(t time.Time) bool {
 	return t == t.Round(0) //nolint:staticcheck // Equal ignores the monotonic reading, which is the point.
 }
 
+// SurelyReal reports that t, fresh from time.Now, did not come from a bubble. It is inlined
+// whole, where [Now] costs a caller with cold caches a tenth of an id's time. It cannot tell
+// if time.Local is time.UTC, because the method Local then changes t in another way too.
+func SurelyReal(t time.Time) bool {
+	return t != t.Local() && time.Local != time.UTC //nolint:staticcheck // As in inBubble.
+}
+
 // Sleep waits for at least d of real time.
 func Sleep(d time.Duration) {
 	if inBubble(time.Now()) {
