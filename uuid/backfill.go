@@ -36,7 +36,8 @@ func (b *V7Backfill) At(t time.Time) (UUID, error) {
 	if !ok {
 		return UUID{}, f.TimeError(t)
 	}
-	n, random := b.counter.Add(1), NewV4()
+	n, u := b.counter.Add(1), NewV4()
 	high := n >> (backfillCounterBits - f.CounterBits) & f.MaxCounter()
-	return v7(tick, high, n<<backfillRandomBits|uint64(binary.BigEndian.Uint32(random[:]))), nil
+	u.setV7(tick, high, n<<backfillRandomBits|uint64(binary.BigEndian.Uint32(u[:])))
+	return u, nil
 }

@@ -50,5 +50,7 @@ func bound(t time.Time, fill uint64) UUID {
 	default:
 		tick, fill = f.MaxTick(), math.MaxUint64
 	}
-	return v7(tick, fill&f.MaxCounter(), fill)
+	var u UUID
+	u.setV7(tick, fill&f.MaxCounter(), fill)
+	return u
 }

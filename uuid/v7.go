@@ -25,12 +25,13 @@ var shared = engine.Lenient(format.UUIDv7)
 
 // NewV7 returns a new version 7 UUID, larger than every one that it has returned in this
 // process. It cannot fail: it treats a clock before 1970 as stopped.
-func NewV7() UUID {
+func NewV7() (u UUID) {
 	s, ok := shared.TakeQuickly(1)
 	if !ok {
 		s, _, _ = shared.Take(context.Background(), 1) // a lenient engine returns no error
 	}
-	return v7(s.Tick, shared.Counter(s), shared.Tail(s))
+	u.setV7(s.Tick, shared.Counter(s), shared.Tail(s))
+	return u
 }
 
 // NewV7At returns a version 7 UUID for t, with 74 random bits. It uses no counter, so its
@@ -42,16 +43,17 @@ func NewV7At(t time.Time) (UUID, error) {
 	if !ok {
 		return UUID{}, f.TimeError(t)
 	}
-	random := NewV4()
-	return v7(tick, uint64(binary.BigEndian.Uint32(random[:]))&f.MaxCounter(), binary.BigEndian.Uint64(random[8:])), nil
+	u := NewV4()
+	u.setV7(tick, uint64(binary.BigEndian.Uint32(u[:]))&f.MaxCounter(), binary.BigEndian.Uint64(u[8:]))
+	return u, nil
 }
 
-// v7 lays out a millisecond, a 26-bit counter and the low 48 bits of tail.
-func v7(tick int64, counter, tail uint64) (u UUID) {
+// setV7 lays out a millisecond, a 26-bit counter and the low 48 bits of tail. It writes in
+// place, because copying 16 bytes just after they were written in halves stalls the CPU.
+func (u *UUID) setV7(tick int64, counter, tail uint64) {
 	const tailBits = format.UUIDv7TailBits
 	binary.BigEndian.PutUint64(u[:8], uint64(tick)<<16|7<<12|counter>>14)
 	binary.BigEndian.PutUint64(u[8:], 0b10<<62|counter&(1<<14-1)<<tailBits|tail&(1<<tailBits-1))
-	return u
 }
 
 // A V7Generator makes strictly rising version 7 UUIDs, and is safe for concurrent
@@ -74,12 +76,13 @@ func NewV7Generator(o *Options) (*V7Generator, error) {
 // Next returns a new UUID, larger than every one that g has returned.
 // It fails if reading Random does. If the clock is outside the format's dates, the error
 // wraps [github.com/idmint/idmint.ErrTimeRange].
-func (g *V7Generator) Next() (UUID, error) {
+func (g *V7Generator) Next() (u UUID, err error) {
 	s, _, err := g.engine.Take(context.Background(), 1)
 	if err != nil {
 		return UUID{}, err
 	}
-	return v7(s.Tick, g.engine.Counter(s), g.engine.Tail(s)), nil
+	u.setV7(s.Tick, g.engine.Counter(s), g.engine.Tail(s))
+	return u, nil
 }
 
 // Fill fills dst with new UUIDs, faster than a loop over Next. If it fails, it
@@ -92,7 +95,7 @@ func (g *V7Generator) Fill(dst []UUID) error {
 			return err
 		}
 		for i := range n {
-			rest[i] = v7(s.Tick, g.engine.Counter(s), g.engine.Tail(s))
+			rest[i].setV7(s.Tick, g.engine.Counter(s), g.engine.Tail(s))
 			s.Index++
 		}
 		rest = rest[n:]
