@@ -66,7 +66,7 @@ func TestEveryWayToSendHasOneHeader(t *testing.T) {
 			_, err := w.(io.ReaderFrom).ReadFrom(strings.NewReader("x"))
 			return err
 		},
-		"Flush":   func(w http.ResponseWriter) error { w.(http.Flusher).Flush(); return nil },
+		"Flush":   func(w http.ResponseWriter) error { w.(http.Flusher).Flush(); return nil }, //nolint:unparam // The others can fail.
 		"nothing": func(w http.ResponseWriter) error { return http.NewResponseController(w).SetWriteDeadline(time.Time{}) },
 	} {
 		server := start(t, traceid.Middleware(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
