@@ -17,7 +17,7 @@ var (
 	// ErrRange reports a well-formed value that the type or column cannot hold.
 	ErrRange = errors.New("value out of range")
 
-	// ErrTimeRange reports a time before a format's first date or after its last.
+	// ErrTimeRange reports a time for which there is no id, such as one outside a format's dates.
 	ErrTimeRange = errors.New("time out of range")
 
 	// ErrClockBackwards reports that the clock shows an earlier time than a Snowflake

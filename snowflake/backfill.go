@@ -25,7 +25,8 @@ func NewBackfill(worker int, o *Options) (*Backfill, error) {
 // At returns a new id in t's tick or, if that is full, in the next with room.
 // Times may come in any order. If t is outside the format's range, or so early that its id
 // would be as small as the key of a serial column, the error wraps
-// [github.com/idmint/idmint.ErrTimeRange].
+// [github.com/idmint/idmint.ErrTimeRange]. That is the first 2^-20 of the layout's ticks, and
+// at least one: 35 minutes by default. So choose an epoch well before the oldest row.
 func (b *Backfill) At(t time.Time) (ID, error) {
 	v, err := b.backfill.At(t)
 	return ID(v), err

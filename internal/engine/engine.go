@@ -135,7 +135,7 @@ type Slot struct {
 	Tick  int64
 	Index uint64 // from 0; an id's counter follows from it and the key
 	Key   uint64 // random bits drawn for this tick
-	base  uint64
+	base  uint64 // see baseOf
 }
 
 // Take returns the first of up to n consecutive slots, and how many there are. The

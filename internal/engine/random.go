@@ -23,7 +23,8 @@ func (e *Engine) draw(tick int64, nanos int) (key, tail uint64, err error) {
 	case e.seeded != nil:
 		return e.seeded.reseed(tick)
 	}
-	// With cold caches, Reader is faster than Read. Only a program's own Reader can fall short.
+	// Calling Reader skips a check in Read that is slow with cold caches. A read is short only
+	// if the program has replaced Reader.
 	if n, _ := cryptorand.Reader.Read(e.fresh[:]); n < len(e.fresh) {
 		_, _ = cryptorand.Read(e.fresh[:]) // never returns an error
 	}

@@ -69,12 +69,23 @@ func TestTheTailsOfClonesDiffer(t *testing.T) {
 // A kernel that is not told of a copy gives both the same bits. They open a tick at times that differ a little.
 func TestCopiesOfASnapshotPartWaysWithoutTheKernel(t *testing.T) {
 	defer func(r io.Reader) { rand.Reader = r }(rand.Reader)
-	starts := map[uint64]bool{}
+	starts, tails := map[uint64]bool{}, map[uint64]bool{}
 	for nanos := range time.Duration(1000) {
-		rand.Reader = system(0, 0)
-		starts[idtest.Must(build(Config{Format: format.LUSTID, Clock: idtest.NewClock(idtest.T0.Add(nanos)).Now}).Next())] = true
+		clock := idtest.NewClock(idtest.T0.Add(nanos))
+		rand.Reader = io.MultiReader(system(0, 0), system(0, 0))
+		starts[idtest.Must(build(Config{Format: format.LUSTID, Clock: clock.Now}).Next())] = true
+		e := build(Config{Format: format.UUIDv7, Clock: clock.Now})
+		s, _, _ := e.Take(t.Context(), 1)
+		tails[e.Tail(s)%(1<<format.UUIDv7TailBits)] = true
 	}
-	if len(starts) != 1000 {
-		t.Errorf("1,000 copies made %d different ids", len(starts))
+	if len(starts) != 1000 || len(tails) != 1000 {
+		t.Errorf("1,000 copies made %d different LUSTIDs, and UUIDs with %d different tails", len(starts), len(tails))
+	}
+}
+
+func TestACallersRandomGivesKeyAndTailBitsOfTheirOwn(t *testing.T) {
+	e := build(Config{Format: format.UUIDv7, Random: idtest.Random(1)})
+	if s, _, err := e.open(noTick, 0, 1, 0); s.Key == e.Tail(s) || err != nil {
+		t.Errorf("got the key %x and the tail %x, %v", s.Key, e.Tail(s), err)
 	}
 }

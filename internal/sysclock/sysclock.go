@@ -23,9 +23,11 @@ func inBubble(t time.Time) bool {
 	return t == t.Round(0) //nolint:staticcheck // Equal ignores the monotonic reading, which is the point.
 }
 
-// SurelyReal reports that t, fresh from time.Now, did not come from a bubble. It is inlined
-// whole, where [Now] costs a caller with cold caches a tenth of an id's time. It cannot tell
-// if time.Local is time.UTC, because the method Local then changes t in another way too.
+// SurelyReal reports whether t, fresh from time.Now, is known not to come from a bubble. It
+// makes no call, which saves a lone id about a tenth of the time that it takes with [Now].
+//
+// Like Round, Local strips the monotonic reading. But it changes every t if a program has set
+// time.Local to time.UTC, so the answer is then false.
 func SurelyReal(t time.Time) bool {
 	return t != t.Local() && time.Local != time.UTC //nolint:staticcheck // As in inBubble.
 }
