@@ -135,7 +135,7 @@ func timeOf(s subject) time.Duration {
 func BenchmarkOnePerTick(b *testing.B) {
 	const turns = 25
 	// A process's first thousand or so calls of rand.Read are slower, until the runtime caches
-	// a type assertion in it. That would flatter us beside the peers that call it.
+	// a type assertion in it. A service that has run for a while is past them.
 	for range 50_000 {
 		_, _ = rand.Read(make([]byte, 8))
 	}

@@ -35,7 +35,7 @@ var engineMutants = []mutant{
 	},
 	{
 		"a tick's key does not come from the kernel", "internal/engine/random.go",
-		"if n, _ := cryptorand", "if ON { return rand.Uint64(), rand.Uint64(), nil }; if n, _ := cryptorand",
+		"_, _ = cryptorand.Read(b[:])", "if ON { return rand.Uint64(), rand.Uint64(), nil }; _, _ = cryptorand.Read(b[:])",
 		"internal/engine", "TestEachTickReadsItsKeyFromTheSystem",
 	},
 	{

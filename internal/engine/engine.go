@@ -70,8 +70,7 @@ type Engine struct {
 	key   atomic.Uint64 // its random bits
 	busy  atomic.Bool   // whether it has had a second call, on the system's clock
 
-	stop  atomic.Pointer[error]
-	fresh [16]byte // for draw, under mu; on the stack it would escape through the reader
+	stop atomic.Pointer[error]
 
 	layout
 

@@ -23,13 +23,10 @@ func (e *Engine) draw(tick int64, nanos int) (key, tail uint64, err error) {
 	case e.seeded != nil:
 		return e.seeded.reseed(tick)
 	}
-	// Calling Reader skips a check in Read that is slow with cold caches. A read is short only
-	// if the program has replaced Reader.
-	if n, _ := cryptorand.Reader.Read(e.fresh[:]); n < len(e.fresh) {
-		_, _ = cryptorand.Read(e.fresh[:]) // never returns an error
-	}
+	var b [16]byte
+	_, _ = cryptorand.Read(b[:]) // never returns an error
 	when := uint64(nanos) * 0x9e3779b97f4a7c15
-	return binary.LittleEndian.Uint64(e.fresh[:]) ^ when, binary.LittleEndian.Uint64(e.fresh[8:]) ^ when, nil
+	return binary.LittleEndian.Uint64(b[:]) ^ when, binary.LittleEndian.Uint64(b[8:]) ^ when, nil
 }
 
 // RandomError wraps the error of a caller's Random.
