@@ -34,7 +34,7 @@ func TestBackfillsClashWithNothing(t *testing.T) {
 			fill := idtest.Must(b.backfill())
 			id, err := fill.At(idtest.T0)
 			add(id, err)
-			if w := id >> 12 & 7; (w >= 6) != (i < 2) || (w == 0) != (i == 5) {
+			if w := b.o.Layout.Split(id).Worker; (w >= 6) != (i < 2) || (w == 0) != (i == 5) {
 				b.Errorf("back-fill %d has worker %d", i, w)
 			}
 			add(fill.At(idtest.T0.Add(-time.Hour)))

@@ -43,9 +43,9 @@ func (b *Backfill) At(t time.Time) (uint64, error) {
 	if !ok {
 		return 0, f.TimeError(t)
 	}
-	if first := f.Time(f.FirstDated()); t.Before(first) {
+	if f.Join(tick, 0, 0) < f.FirstDated() {
 		return 0, fmt.Errorf("%s: %w: before %s, an id is as small as the key of a serial column, so it could clash with one and has no time; use that time, or uuidv7",
-			f.Name, idmint.ErrTimeRange, first.Format(time.RFC3339Nano))
+			f.Name, idmint.ErrTimeRange, f.Time(f.FirstDated()).Format(time.RFC3339Nano))
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
