@@ -1,5 +1,9 @@
 MODULES := . cmd/idmint fleet/etcdstore integration integration/migrations bench
 
+# The linter caches each finding with its file's path. A cache that two checkouts shared would
+# give one the other's paths, and no exclusion would apply once those files were gone.
+export GOLANGCI_LINT_CACHE := $(HOME)/.cache/golangci-lint$(CURDIR)
+
 .PHONY: test integration lint fuzz bench library-version ci
 
 test:
@@ -12,6 +16,7 @@ integration:
 
 lint:
 	set -e; for m in $(MODULES); do (cd $$m && go vet ./... && golangci-lint run); done
+	golangci-lint run --build-tags purego ./internal/sysclock
 	cd integration/libraries && go generate ./... && go vet -tags generated ./... && golangci-lint run --build-tags generated
 
 fuzz:
