@@ -11,6 +11,7 @@ import (
 )
 
 // generators are the table's rows for the libraries that generate code.
+// They start with "go run": "go tool" ignores the compiler flags in GOFLAGS, and would build every package a second time.
 var generators = map[string]func(*testing.T) map[string]verdict{
 	"gqlgen": func(t *testing.T) map[string]verdict { return runProject(t, "gqlgen", works) },
 
@@ -21,7 +22,7 @@ var generators = map[string]func(*testing.T) map[string]verdict{
 		row := runProject(t, "ent", works)
 		const target = "./ent/generic/generated"
 		defer os.RemoveAll(target)
-		out, err := goCommand(t, "tool", "ent", "generate", "--target", target, "./ent/generic")
+		out, err := goCommand(t, "run", "entgo.io/ent/cmd/ent", "generate", "--target", target, "./ent/generic")
 		if t.Log(out); err == nil || !strings.Contains(out, "format file") {
 			t.Errorf("ent took a generic type: %v: %s", err, out)
 		}

@@ -1,4 +1,4 @@
 // Package gqlgen is a GraphQL service with each id type as a scalar.
 package gqlgen
 
-//go:generate go tool gqlgen generate
+//go:generate go run github.com/99designs/gqlgen generate
