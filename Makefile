@@ -16,7 +16,7 @@ integration:
 
 lint:
 	set -e; for m in $(MODULES); do (cd $$m && go vet ./... && golangci-lint run); done
-	golangci-lint run --build-tags purego ./internal/sysclock
+	go vet -tags purego ./internal/sysclock && golangci-lint run --build-tags purego ./internal/sysclock
 	cd integration/libraries && go generate ./... && go vet -tags generated ./... && golangci-lint run --build-tags generated
 
 fuzz:
